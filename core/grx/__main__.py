@@ -1,0 +1,3 @@
+from grx.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The command line: a verb, paths, then `key=value` options."""

@@ -1,0 +1,73 @@
+"""What every verb shares: typed options, options for its plugins, batches and the exit status."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from grx.cli import output
+from grx.errors import GrxError
+from grx.files import DEFAULT_EXTRACTOR, Reader
+from grx.options import Options, option, require_known
+from grx.pool import Pool
+from grx.samples import Sample, read_samples, sources
+
+DONE, REJECTED, UNUSABLE = 0, 1, 2
+
+
+@dataclass
+class Call:
+    """One use of a verb: what was typed, and the files that have failed so far."""
+
+    paths: list[Path]
+    options: dict[str, Any]  # all of them; a plugin takes its own with `Plugin.pick(call.options)`
+    reader: Reader
+    errors: list[str] = field(default_factory=list)
+
+    def report(self, error: GrxError) -> None:
+        """Name a bad file and go on. The exit status will be 2."""
+        self.errors.append(str(error))
+        output.error(error)
+
+    def samples(self, paths: Iterable[Path]) -> Iterator[Sample]:
+        """Stream the graphs of files, folders and lists, with a progress bar if that takes long."""
+        batch = output.progress(sources(paths, self.report), "Reading")
+        return read_samples(batch, self.reader, self.report, Pool(workers=self.options.get("workers")))
+
+
+class Command(Options, ABC):
+    """A verb. Its docstring and its options are its help."""
+
+    usage: ClassVar[str] = ""  # the paths, as in "GRAMMAR GRAPH..." or "[FILE]"; their number is checked
+    reads_graphs: ClassVar[bool] = True  # whether it takes `extractor=` and the options of formats
+
+    json: bool = option(False, "Print one JSON document instead of text.")
+
+    @classmethod
+    def plugins(cls, options: Mapping[str, Any]) -> list[type[Options]]:
+        """The other classes whose options the verb takes, given those that were typed."""
+        return []
+
+    @classmethod
+    def gather(cls, paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
+        """All options of a call. A verb that takes some from files adds them here."""
+        return options
+
+    @classmethod
+    def start(cls, paths: list[Path], options: dict[str, Any]) -> int:
+        """Check everything that was typed, then run."""
+        options = cls.gather(paths, options)
+        known = {name for plugin in (cls, *cls.plugins(options)) for name in plugin.declared()}
+        reading = {name: value for name, value in options.items() if name not in known}
+        if reading and cls.reads_graphs:
+            readers = Reader.plugins(options.get("extractor", DEFAULT_EXTRACTOR))
+            known |= {"extractor", *(name for plugin in readers for name in plugin.declared())}
+        require_known(reading, known)
+        call = Call(paths, options, Reader(**reading))
+        status = cls.pick(options).run(call)
+        return UNUSABLE if call.errors else status
+
+    @abstractmethod
+    def run(self, call: Call) -> int:
+        """Do the work, print the result, and return DONE or REJECTED."""

@@ -1,0 +1,119 @@
+"""Results go to standard output and everything else to standard error. Users' text is never markup."""
+
+import dataclasses
+import json
+import logging
+import math
+import re
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from rich import box
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from grx.options import Options
+
+T = TypeVar("T")
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_PATIENCE = 0.5  # seconds of work before a progress bar appears
+_PIPE_WIDTH = 10_000  # so that nothing is folded or cut when no terminal is looking
+
+
+def printable(text: object) -> str:
+    """`text` with the characters that would steer a terminal, or cannot be encoded, spelt out."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def say(text: object, style: str = "") -> None:
+    _console(stderr=False).print(Text(printable(text), style), soft_wrap=True)
+
+
+def show(renderable: RenderableType) -> None:
+    console = _console(stderr=False)
+    console.width = console.width if console.is_terminal else _PIPE_WIDTH
+    console.print(renderable)
+
+
+def note(text: object, prefix: str = "", style: str = "") -> None:
+    _console(stderr=True).print(Text.assemble((prefix, style), printable(text)), soft_wrap=True)
+
+
+def warning(text: object) -> None:
+    note(text, "" if str(text).startswith("warning") else "warning: ", "bold yellow")
+
+
+def error(text: object) -> None:
+    note(text, "" if str(text).startswith("error") else "error: ", "bold red")
+
+
+class Notices(logging.Handler):
+    """Shows what grx logs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def table(columns: Iterable[str], rows: Iterable[Iterable[object]], title: str | None = None) -> Table:
+    result = Table(
+        title=title and printable(title), title_justify="left", box=box.SIMPLE_HEAD, show_edge=False
+    )
+    result.min_width = len(title or "")
+    for column in columns:
+        result.add_column(column, overflow="fold")
+    for row in rows:
+        result.add_row(*map(printable, row))
+    return result
+
+
+def options_table(plugin: type[Options], title: str) -> Table:
+    rows = (
+        (f"{name}={'' if spec.default is None else str(spec.default).lower()}", spec.expected, spec.help)
+        for name, spec in plugin.declared().items()
+    )
+    return table(["option", "takes", "meaning"], rows, title)
+
+
+def progress(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    """Pass `items` on, with a bar on a terminal once they have taken a while."""
+    total = len(items) if isinstance(items, Sized) else total
+    console, deadline, rest = _console(stderr=True), time.monotonic() + _PATIENCE, iter(items)
+    for done, item in enumerate(rest, 1):
+        yield item
+        if time.monotonic() > deadline and done != total and console.is_terminal:
+            from rich.progress import Progress
+
+            with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+                yield from bar.track(rest, total, completed=done, description=description)
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(plain(document), allow_nan=False))
+
+
+def plain(value: Any) -> Any:
+    """`value` in the types of strict JSON, with null for a number that is not finite."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    return str(value)
+
+
+@cache
+def _console(*, stderr: bool) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

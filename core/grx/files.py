@@ -1,0 +1,170 @@
+"""Reading and writing files through the format plugins, which are chosen by suffix."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias
+
+from grx import limits, registry
+from grx.errors import GrxError, located, unknown
+from grx.interfaces.extractor import Extractor
+from grx.interfaces.format import Format, Listed
+from grx.options import Options, require_known
+from grx.values.graph import Graph
+from grx.values.ink import Ink
+
+if TYPE_CHECKING:
+    from grx.values.grammar import Grammar
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Use: TypeAlias = Literal["reads", "writes"]
+
+DEFAULT_EXTRACTOR = "keypoints"
+
+
+class Reader:
+    """Reads files with one set of options: `extractor=`, and those of that extractor and of the formats."""
+
+    def __init__(self, /, **options: Any) -> None:
+        self.options = options
+        self.extractor_name = str(options.get("extractor", DEFAULT_EXTRACTOR))
+        if options:
+            plugins = self.plugins(self.extractor_name)
+            require_known(options, ["extractor", *(name for plugin in plugins for name in plugin.declared())])
+            for plugin in plugins:
+                plugin.pick(options)
+
+    @staticmethod
+    def plugins(extractor: str) -> list[type[Options]]:
+        """The classes whose options a reader takes. This imports every format that can be read."""
+        plugins = [registry.load("extractor", extractor)]
+        for entry in registry.entries("format"):
+            with suppress(GrxError):  # a broken format is reported when a file needs it
+                plugins += [entry.loaded] if entry.reads else []
+        return plugins
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        extractor: Extractor = registry.load("extractor", self.extractor_name).pick(self.options)
+        return extractor
+
+    def items(self, path: PathLike) -> list[object]:
+        """What the file holds, as its format gives it."""
+        with located(path):
+            path = _as_path(path)
+            limits.require_within(path.stat().st_size, limits.FILE_BYTES, "bytes")
+            if path.is_dir():
+                raise GrxError("this is a folder, not a file")
+            return list(format_for(path, "reads").pick(self.options).read(path))
+
+    def graphs(self, path: PathLike) -> list[Graph]:
+        """The graphs in a file or in the files that it lists."""
+        graphs = []
+        for item in self.items(path):
+            if isinstance(item, Listed):
+                graphs += [self.graph(part, item) for part in self.items(item.path)]
+            else:
+                graphs.append(self.graph(item, Listed(Path(path))))
+        return graphs
+
+    def graph(self, item: object, source: Listed) -> Graph:
+        """One item of a file as a graph, named after the file unless it has a name of its own."""
+        with located(source.path):
+            graph = self.extractor.extract(item) if isinstance(item, Ink) else item
+            if not isinstance(graph, Graph):
+                raise GrxError(f"expected graphs, but found a {type(item).__name__.lower()} item")
+        return graph.called(graph.name or source.path.stem, source.category or graph.category)
+
+
+def read_all(path: PathLike, **options: Any) -> list[Graph]:
+    """Every graph of a file or a list of files. Images and pen strokes go through `extractor=`."""
+    return Reader(**options).graphs(path)
+
+
+def read(path: PathLike, **options: Any) -> Graph:
+    """The one graph of a file."""
+    graphs = read_all(path, **options)
+    if len(graphs) != 1:
+        advice = "; grx.read_all reads them all" if graphs else ""
+        raise GrxError(f"{path}: expected one graph, but found {len(graphs)}{advice}")
+    return graphs[0]
+
+
+def read_grammars(path: PathLike) -> "list[Grammar]":
+    """Every grammar of a file."""
+    from grx.values.grammar import Grammar
+
+    grammars = [item for item in Reader().items(path) if isinstance(item, Grammar)]
+    if not grammars:
+        raise GrxError(f"{path}: the file holds no grammar")
+    return grammars
+
+
+def read_grammar(path: PathLike, name: str | None = None) -> "Grammar":
+    """The one grammar of a file, or the one called `name`."""
+    grammars = read_grammars(path)
+    names = [grammar.name for grammar in grammars]
+    with located(path):
+        if name is None and len(grammars) > 1:
+            raise GrxError(f"the file holds {len(grammars)} grammars; name one of: {', '.join(names[:20])}")
+        if name is not None and name not in names:
+            raise unknown("grammar", name, names)
+    return grammars[0 if name is None else names.index(name)]
+
+
+def write(items: object, path: PathLike, **options: Any) -> None:
+    """Write a graph, a grammar or a picture, or several, in the format that the suffix names."""
+    with located(path):
+        path = _as_path(path)
+        writer = format_for(path, "writes")(**options)
+        with replacing(path) as file:
+            writer.write(list(items) if isinstance(items, Iterable) else [items], file, path)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` when it is whole, and otherwise leaves no trace."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with located(path):
+            file = draft.open("xb")
+        with file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def format_for(path: Path, use: Use) -> type[Format]:
+    known, suffix = suffixes(use), path.suffix.lower()
+    if suffix not in known:
+        raise GrxError(
+            f"grx {use} {', '.join(sorted(known))} files, not {suffix or 'those without a suffix'}"
+        )
+    plugin: type[Format] = known[suffix].loaded
+    return plugin
+
+
+def suffixes(use: Use) -> dict[str, registry.Entry]:
+    """The format for each suffix. Of two that claim one, the first to be registered has it."""
+    return {
+        f".{suffix}": entry
+        for entry in reversed(registry.entries("format"))
+        for suffix in getattr(entry, use)
+    }
+
+
+def _as_path(given: PathLike) -> Path:
+    if not isinstance(given, str | os.PathLike) or "\0" in str(given):
+        raise GrxError("expected the path of a file")
+    return Path(given)

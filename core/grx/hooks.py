@@ -1,0 +1,49 @@
+"""The hooks through which every plugin, built in or not, announces what it offers."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import pluggy
+
+hookspec = pluggy.HookspecMarker("grx")
+hookimpl = pluggy.HookimplMarker("grx")
+
+
+class Register(Protocol):
+    def __call__(
+        self, name: str, target: str, *, reads: Sequence[str] = (), writes: Sequence[str] = ()
+    ) -> None:
+        """Offer `target`, written "module:Class" and imported on first use, under `name`.
+
+        A format lists the file suffixes that it `reads` and `writes`; by default both are its name.
+        """
+
+
+@hookspec
+def grx_register_matchers(register: Register) -> None:
+    """Offer subclasses of `grx.Matcher`."""
+
+
+@hookspec
+def grx_register_engines(register: Register) -> None:
+    """Offer subclasses of `grx.Engine`."""
+
+
+@hookspec
+def grx_register_recognizers(register: Register) -> None:
+    """Offer subclasses of `grx.Recognizer`."""
+
+
+@hookspec
+def grx_register_extractors(register: Register) -> None:
+    """Offer subclasses of `grx.Extractor`."""
+
+
+@hookspec
+def grx_register_formats(register: Register) -> None:
+    """Offer subclasses of `grx.Format`."""
+
+
+@hookspec
+def grx_register_datasets(register: Register) -> None:
+    """Offer shipped files: each target names a `pathlib.Path` to a file or a folder."""

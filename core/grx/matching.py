@@ -1,0 +1,89 @@
+"""Matching pairs of graphs through the matcher plugins."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grx import registry
+from grx.errors import GrxError
+from grx.interfaces.matcher import Matcher
+from grx.pool import Pool
+from grx.values.arrays import Floats, Ints
+from grx.values.graph import Graph
+from grx.values.match import Match, as_mapping, require_fit
+
+DEFAULT_MATCHER = "procrustes-growth"
+
+_MODELS_A_TASK = 256  # so that one query against many models still uses every core, and Ctrl-C is prompt
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A graph as one matcher wants it."""
+
+    size: int
+    data: Any
+
+
+class CheckedMatcher:
+    """A matcher, chosen by name, with its input and its results checked."""
+
+    def __init__(self, name: str, /, **options: object) -> None:
+        self.entry = registry.find("matcher", name)
+        self.plugin: Matcher = self.entry.loaded(**options)
+
+    def prepare(self, graph: Graph) -> Prepared:
+        if not isinstance(graph, Graph):
+            raise GrxError(
+                f"expected a grx.Graph, not {type(graph).__name__}: use grx.Graph(points) or grx.read"
+            )
+        return Prepared(len(graph), self.plugin.prepare(graph))
+
+    def match(self, a: Prepared, b: Prepared, start: Ints | None = None) -> Match:
+        found = (
+            self.plugin.match(a.data, b.data) if start is None else self.plugin.refine(a.data, b.data, start)
+        )
+        if not isinstance(found, Match):
+            raise GrxError(f"the {self.entry} returned {type(found).__name__}, not a grx.Match")
+        require_fit(found.mapping, a.size, b.size, f"the mapping from the {self.entry}")
+        return found
+
+
+def match(
+    a: Graph, b: Graph, matcher: str = DEFAULT_MATCHER, *, init: ArrayLike | None = None, **options: object
+) -> Match:
+    """Say which node of `a` is which node of `b`. `init` is a mapping to start from."""
+    chosen = CheckedMatcher(matcher, **options)
+    first, second, start = chosen.prepare(a), chosen.prepare(b), None
+    if init is not None:
+        if not chosen.plugin.takes_start():
+            raise GrxError(f"the matcher {matcher!r} takes no init=")
+        require_fit(start := as_mapping(init, "init"), len(a), len(b), "init")
+    return chosen.match(first, second, start)
+
+
+def distances(
+    queries: Iterable[Graph],
+    models: Iterable[Graph],
+    matcher: str = DEFAULT_MATCHER,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    **options: object,
+) -> Floats:
+    """The (queries, models) table of distances. The result is the same for any number of workers."""
+    chosen, pool = CheckedMatcher(matcher, **options), Pool(workers=workers, scheduler=scheduler)
+    queries, prepared = list(queries), (chosen.prepare(model).data for model in models)
+    blocks = list(iter(lambda: list(islice(prepared, _MODELS_A_TASK)), []))
+
+    def tasks() -> Iterator[tuple[Any, int]]:
+        for query in queries:
+            data = chosen.prepare(query).data
+            yield from ((data, block) for block in range(len(blocks)))
+
+    rows = list(pool.map(lambda task: chosen.plugin.distances(task[0], blocks[task[1]]), tasks()))
+    return np.concatenate([np.empty(0), *rows]).reshape(len(queries), sum(map(len, blocks)))

@@ -1,0 +1,1 @@
+"""Immutable values, checked on construction, and their rules."""

@@ -1,0 +1,63 @@
+"""Read-only arrays made from what users pass."""
+
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from grx.errors import GrxError
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Bools: TypeAlias = NDArray[np.bool_]
+A = TypeVar("A", bound=NDArray[Any])
+
+
+def frozen(array: A) -> A:
+    array.flags.writeable = False
+    return array
+
+
+def coordinates(given: ArrayLike, what: str, dimensions: tuple[int, ...] = ()) -> Floats:
+    """A read-only table of finite numbers, a row a point. `what` names a row in messages."""
+    try:
+        points = np.asarray(given).astype(np.float64, order="C", casting="same_kind")
+    except (TypeError, ValueError) as error:
+        raise GrxError(f"every {what} needs the same number of coordinates, all real numbers") from error
+    if points.shape == (0,):
+        points = points.reshape(0, 2)
+    if points.ndim != 2 or points.shape[1] not in (dimensions or range(1, points.shape[1] + 1)):
+        wanted = " or ".join(f"(n, {d})" for d in dimensions or "d")
+        raise GrxError(f"expected coordinates of shape {wanted}, a row a {what}, not {points.shape}")
+    if not np.isfinite(points).all():
+        row = int(np.isfinite(points).all(axis=1).argmin())
+        raise GrxError(f"{what} {row} is at {tuple(points[row].tolist())}: coordinates must be finite")
+    return frozen(points)
+
+
+def whole_numbers(given: ArrayLike, what: str) -> Ints:
+    """A copy as integers. Floats pass if they are whole."""
+    try:
+        array = np.asarray(given)
+    except ValueError as error:
+        raise GrxError(f"the rows of {what} differ in length") from error
+    kind = array.dtype.kind
+    if kind not in "iu" and not (kind == "f" and (np.abs(array) < 2**53).all() and (array % 1 == 0).all()):
+        raise GrxError(f"{what} must hold node numbers, which are whole")
+    return array.astype(np.int64, order="C")
+
+
+def standardised(points: Floats) -> tuple[Floats, Floats, float]:
+    """(points - centre) / size, the centre, and the size: the root mean square radius, or 0 for one spot."""
+    if not points.size:
+        return points.copy(), np.zeros(points.shape[1]), 0.0
+    shifted = points / 2 - points[0] / 2  # exact for coincident points, and free of overflow
+    extent = float(np.abs(shifted).max())
+    if not extent:
+        return shifted, points[0], 0.0
+    shifted /= extent
+    mean = shifted.sum(axis=0) / len(points)
+    shifted -= mean
+    radius = (float(np.vdot(shifted, shifted)) / len(points)) ** 0.5
+    shifted /= radius
+    return shifted, points[0] + mean * extent * 2, radius * extent * 2

@@ -1,0 +1,97 @@
+"""What nodes and edges carry: labels, random labels and attributes."""
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn, TypeAlias, TypeVar
+
+import numpy as np
+
+from grx.errors import GrxError
+
+V = TypeVar("V")
+
+
+class FrozenMap(dict[str, V]):
+    """A dict that cannot be changed, and so can be hashed."""
+
+    __slots__ = ()
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError(f"{type(self).__name__} is immutable")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self),)
+
+
+class Distribution(FrozenMap[float]):
+    """A random label: the probability of each outcome."""
+
+    __slots__ = ()
+
+    def __init__(self, probabilities: Mapping[str, float]) -> None:
+        super().__init__(probabilities)
+        for outcome, probability in self.items():
+            if not (
+                isinstance(outcome, str) and isinstance(probability, numbers.Real) and 0 < probability <= 1
+            ):
+                raise GrxError(
+                    f"{outcome!r}({probability}): expected a label with a probability above 0, up to 1"
+                )
+        if abs((total := math.fsum(self.values())) - 1) > 1e-9:
+            raise GrxError(f"the probabilities of {', '.join(self)} sum to {total:g}, not 1")
+
+
+@dataclass(frozen=True, slots=True)
+class Nonterminal:
+    """The label of a node that a production rewrites."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return f"<{self.name}>"
+
+
+Label: TypeAlias = str | Distribution | Nonterminal
+Value: TypeAlias = bool | int | float | str | tuple[float, ...]
+Attributes: TypeAlias = FrozenMap[Value]
+
+NO_ATTRIBUTES: Attributes = FrozenMap()
+
+
+def as_label(given: object) -> Label | None:
+    """The one form of a label: a certain outcome is plain text, and a mapping is a `Distribution`."""
+    if given is None or isinstance(given, Nonterminal):
+        return given
+    if isinstance(given, str | numbers.Integral):
+        return str(given)
+    if isinstance(given, Mapping):
+        distribution = given if isinstance(given, Distribution) else Distribution(given)
+        return distribution if len(distribution) > 1 else next(iter(distribution))
+    raise GrxError(f"a label is text or a mapping from text to probability, not {given!r}")
+
+
+def as_attributes(given: object) -> Attributes:
+    if given is None or (isinstance(given, Mapping) and not given):
+        return NO_ATTRIBUTES
+    if not isinstance(given, Mapping):
+        raise GrxError(f"attributes are a mapping from name to value, not {given!r}")
+    return FrozenMap({str(name): _as_value(name, value) for name, value in given.items()})
+
+
+def _as_value(name: str, given: object) -> Value:
+    if isinstance(given, np.generic | np.ndarray):
+        given = given.tolist()
+    if isinstance(given, str | int | float):
+        return given
+    if isinstance(given, Iterable) and not isinstance(given, Mapping):
+        vector = tuple(given)
+        if all(isinstance(part, float | numbers.Real) for part in vector):
+            return tuple(map(float, vector))
+    raise GrxError(f"attribute {name!r} must be a number, text or a vector of numbers, not {given!r}")
