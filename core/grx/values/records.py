@@ -1,0 +1,160 @@
+"""A graph as other tools hold one: nodes and edges with named values, and nothing else.
+
+What grx keeps apart goes under reserved names: `x`, `y` and `z`; `label`, or `label.OUTCOME` for each
+probability of a random one; `curve`; and the graph's `category` and `directions`. An attribute whose own name
+is reserved travels as `attribute.NAME`.
+"""
+
+import math
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from grx.errors import GrxError, GrxWarning
+from grx.values.arrays import Floats
+from grx.values.directions import Directions
+from grx.values.graph import Graph
+from grx.values.labels import Attributes, Distribution, Label
+
+Record: TypeAlias = dict[str, Any]
+
+_AXES = ("x", "y", "z"), ("X", "Y", "Z")
+_NODE_NAMES = frozenset({*_AXES[0], *_AXES[1], "pos", "label", "id"})
+_EDGE_NAMES = frozenset({"label", "curve", "source", "target"})
+_GRAPH_NAMES = frozenset({"name", "category", "directions"})
+_OUTCOME, _ESCAPE = "label.", "attribute."
+
+
+@dataclass
+class Records:
+    """The named values of a graph, of its nodes by id, and of its edges."""
+
+    name: str = ""
+    values: Record = field(default_factory=dict)
+    nodes: list[tuple[str, Record]] = field(default_factory=list)
+    edges: list[tuple[str, str, Record]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, graph: Graph) -> Self:
+        values = _escaped(graph.graph_attributes, _GRAPH_NAMES)
+        if graph.category:
+            values["category"] = graph.category
+        if graph.directions:
+            values["directions"] = _spelt(graph.directions)
+        records, ids = cls(graph.name, values), graph.ids
+        points = [()] * len(graph) if graph.points is None else graph.points.tolist()
+        for node, point, label, attributes in zip(ids, points, graph.labels, graph.attributes, strict=True):
+            place = dict(zip(_AXES[0], point, strict=False))
+            records.nodes.append((node, place | _label_values(label) | _escaped(attributes, _NODE_NAMES)))
+        edges = zip(graph.edges.tolist(), graph.edge_labels, graph.curves, graph.edge_attributes, strict=True)
+        for (u, v), label, curve, attributes in edges:
+            course = {} if curve is None else {"curve": tuple(curve.ravel().tolist())}
+            values = _label_values(label) | course | _escaped(attributes, _EDGE_NAMES)
+            records.edges.append((ids[u], ids[v], values))
+        return records
+
+    def graph(self) -> Graph:
+        """The graph that the records describe. This uses them up."""
+        number = {node: index for index, (node, _) in enumerate(self.nodes)}
+        for u, v, _ in self.edges:
+            if u not in number or v not in number:
+                raise GrxError(f"the edge from {u!r} to {v!r} leads to no node {v if u in number else u!r}")
+        points = self._take_points()
+        nodes, edges = [values for _, values in self.nodes], [values for _, _, values in self.edges]
+        directions = self.values.pop("directions", None)
+        return Graph(
+            points,
+            [(number[u], number[v]) for u, v, _ in self.edges],
+            ids=[node for node, _ in self.nodes],
+            labels=[_take_label(values) for values in nodes],
+            attributes=[_unescaped(values) for values in nodes],
+            edge_labels=[_take_label(values) for values in edges],
+            curves=[_take_curve(values, points) for values in edges],
+            edge_attributes=[_unescaped(values) for values in edges],
+            directions=None if directions is None else _directions(directions),
+            category=self.values.pop("category", ""),
+            graph_attributes=_unescaped(self.values),
+            name=self.name or self.values.pop("name", ""),
+        )
+
+    def _take_points(self) -> Floats | None:
+        places = [_place_names(values) for _, values in self.nodes]
+        if not any(places):
+            return None
+        if not all(places):
+            node = self.nodes[places.index(())][0]
+            message = f"node {node!r} has no position, so those of the other nodes are kept as attributes"
+            warnings.warn(f"{self.name or 'graph'}: {message}", GrxWarning, stacklevel=2)
+            return None
+        points = [_take_point(*node, names) for node, names in zip(self.nodes, places, strict=True)]
+        for (node, _), point in zip(self.nodes, points, strict=True):
+            if len(point) != len(points[0]):
+                raise GrxError(
+                    f"node {node!r} has {len(point)} coordinates, but the first has {len(points[0])}"
+                )
+        return np.array(points)
+
+
+def _place_names(values: Record) -> tuple[str, ...]:
+    for x, y, z in _AXES:
+        if x in values and y in values:
+            return (x, y, z) if z in values else (x, y)
+    return ("pos",) if "pos" in values and not isinstance(values["pos"], str | int | float) else ()
+
+
+def _take_point(node: str, values: Record, names: tuple[str, ...]) -> list[float]:
+    given = values.pop("pos") if names == ("pos",) else [values.pop(name) for name in names]
+    try:
+        point = list(map(float, given))
+        if all(map(math.isfinite, point)):
+            return point
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise GrxError(f"node {node!r} is at {given!r}: coordinates must be finite numbers")
+
+
+def _label_values(label: Label | None) -> Record:
+    if isinstance(label, Distribution):
+        return {_OUTCOME + outcome: probability for outcome, probability in label.items()}
+    return {} if label is None else {"label": str(label)}
+
+
+def _take_label(values: Record) -> object:
+    if not values:
+        return None
+    if "label" in values:
+        label = values.pop("label")
+        return label if label is None or isinstance(label, Mapping) else str(label)
+    outcomes = [name for name in values if name.startswith(_OUTCOME)]
+    return {name.removeprefix(_OUTCOME): values.pop(name) for name in outcomes} or None
+
+
+def _take_curve(values: Record, points: Floats | None) -> Floats | None:
+    if points is None or not isinstance(values.get("curve"), tuple | list | np.ndarray):
+        return None
+    try:
+        return np.array(values.pop("curve"), np.float64).reshape(-1, points.shape[1])
+    except (TypeError, ValueError, OverflowError) as error:
+        raise GrxError(f"a curve must list {points.shape[1]} numbers for each of its points") from error
+
+
+def _escaped(attributes: Attributes, reserved: frozenset[str]) -> Record:
+    return {
+        _ESCAPE + name if name in reserved or name.startswith((_OUTCOME, _ESCAPE)) else name: value
+        for name, value in attributes.items()
+    }
+
+
+def _unescaped(values: Record) -> Record:
+    return values and {name.removeprefix(_ESCAPE): value for name, value in values.items()}
+
+
+def _spelt(directions: Directions) -> str:
+    return " ".join(directions.names)
+
+
+def _directions(spelt: object) -> Directions:
+    return Directions(tuple(str(spelt).split()))

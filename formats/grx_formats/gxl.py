@@ -1,0 +1,110 @@
+"""GXL graphs, and the CXL lists that give their classes, as the IAM graph database has them."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+from xml.etree.ElementTree import Element
+
+from grx.errors import GrxError
+from grx.files import write
+from grx.interfaces.format import Format, Listed
+from grx.values.graph import Graph
+from grx.values.labels import Value
+from grx.values.records import Record, Records
+from grx_formats import markup
+from grx_formats.items import only_graphs, warn
+from grx_formats.markup import escaped, required
+
+_COLLECTIONS = ("vec", "seq", "tup", "set", "bag")
+_TAGS = {bool: "bool", int: "int", float: "float", str: "string"}
+
+
+class Gxl(Format):
+    """GXL, the Graph eXchange Language."""
+
+    def read(self, path: Path) -> Iterator[Graph]:
+        for graph in markup.parse(path, "gxl").findall("graph"):
+            if next(graph.iter("rel"), None) is not None:
+                warn(path, "hyperedges (<rel>) are dropped")
+            nodes = [(required(node, "id"), _values(node)) for node in graph.iter("node")]
+            edges = [(required(e, "from"), required(e, "to"), _values(e)) for e in graph.iter("edge")]
+            yield Records(graph.get("id", ""), _values(graph), nodes, edges).graph()
+
+    def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
+        file.write(f"{markup.DECLARATION}\n<gxl>\n".encode())
+        for graph in only_graphs(items, path):
+            file.writelines(f"{line}\n".encode() for line in _lines(graph, graph.name or path.stem))
+        file.write(b"</gxl>\n")
+
+
+class Cxl(Format):
+    """A list of graph files with their classes. Graphs are written as GXL into a folder beside the list."""
+
+    def read(self, path: Path) -> Iterator[Listed]:
+        listed = [element for element in markup.parse(path).iter() if "file" in element.attrib]
+        if not listed:
+            raise GrxError('the list names no file; expected lines like <print file="a.gxl" class="A"/>')
+        for element in listed:
+            file = element.attrib["file"].strip().replace("\\", "/")
+            yield Listed(path.parent / file, element.get("class", "").strip())
+
+    def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
+        if not all(isinstance(item, Listed) for item in items):
+            items = list(_write_beside(only_graphs(items, path), path.with_suffix("")))
+        file.write(f'{markup.DECLARATION}\n<GraphCollection>\n<graphs count="{len(items)}">\n'.encode())
+        for item in items:
+            name = Path(os.path.relpath(item.path, path.parent)).as_posix()
+            file.write(f'  <print file="{escaped(name)}" class="{escaped(item.category)}"/>\n'.encode())
+        file.write(b"</graphs>\n</GraphCollection>\n")
+
+
+def _write_beside(graphs: list[Graph], folder: Path) -> Iterator[Listed]:
+    """Write each graph to a file of its own, never over one that exists."""
+    folder.mkdir(exist_ok=True)
+    copies: dict[str, int] = {}
+    for graph in graphs:
+        stem = re.sub(r"[^\w-]+", "_", graph.name)[:50] or "graph"
+        target = folder / f"{stem}.gxl"
+        while target.exists():
+            copies[stem] = copies.get(stem, 1) + 1
+            target = folder / f"{stem}-{copies[stem]}.gxl"
+        write(graph, target)
+        yield Listed(target, graph.category)
+
+
+def _values(owner: Element) -> Record:
+    return {required(attr, "name"): _value(attr) for attr in owner.findall("attr")}
+
+
+def _value(attr: Element) -> Value:
+    if not len(attr):  # some sets of the IAM database have <attr name="x" value="1"/>
+        return attr.get("value", attr.text or "").strip()
+    value = attr[-1]
+    if value.tag.lower() not in _COLLECTIONS:
+        return markup.content(value, value.tag)
+    parts = [markup.content(part, part.tag) for part in value.iter() if part.tag.lower() not in _COLLECTIONS]
+    numbers = tuple(part for part in parts if isinstance(part, int | float))
+    return numbers if len(numbers) == len(parts) else " ".join(map(str, parts))
+
+
+def _lines(graph: Graph, name: str) -> Iterator[str]:
+    records = Records.of(graph)
+    mode = "directed" if any(graph.edge_labels) else "undirected"
+    yield f'<graph id="{escaped(name)}" edgeids="false" edgemode="{mode}">{_attrs(records.values)}'
+    for node, values in records.nodes:
+        yield f'  <node id="{escaped(node)}">{_attrs(values)}</node>'
+    for u, v, values in records.edges:
+        yield f'  <edge from="{escaped(u)}" to="{escaped(v)}">{_attrs(values)}</edge>'
+    yield "</graph>"
+
+
+def _attrs(values: Record) -> str:
+    return "".join(f'<attr name="{escaped(name)}">{_element(value)}</attr>' for name, value in values.items())
+
+
+def _element(value: Value) -> str:
+    if isinstance(value, tuple):
+        return f"<seq>{''.join(map(_element, value))}</seq>"
+    return markup.element_for(value, _TAGS[type(value)])

@@ -1,0 +1,35 @@
+"""What the readers and writers share: decoding text, and checking what they were given."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from grx.errors import GrxError, GrxWarning
+from grx.values.graph import Graph
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise GrxError(f"line {line} is not UTF-8 text; save the file with the encoding UTF-8") from error
+
+
+def encoded(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        raise GrxError(f"{text[error.start : error.end]!r} is no character, and cannot be written") from error
+
+
+def only_graphs(items: Sequence[object], path: Path) -> list[Graph]:
+    graphs = [item for item in items if isinstance(item, Graph)]
+    for item in items:
+        if not isinstance(item, Graph):
+            raise GrxError(f"a {path.suffix} file holds graphs, not a {type(item).__name__.lower()}")
+    return graphs
+
+
+def warn(path: Path, message: str) -> None:
+    warnings.warn(f"{path}: {message}", GrxWarning, stacklevel=2)
