@@ -1,0 +1,43 @@
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from grx.errors import GrxError
+from grx.options import Options
+from grx.values.grammar import Grammar
+from grx.values.graph import Graph
+from grx.values.parse import Parse
+from grx.values.problems import Problem
+
+
+class Engine(Options, ABC):
+    """Infers grammars and works with their languages. Only `parse` is required.
+
+    The graphs that it is given are IE graphs over one set of directions. Several threads may call one engine
+    at once; `Grammar.derived` keeps what is worked out once a grammar.
+    """
+
+    @abstractmethod
+    def parse(self, grammar: Grammar, graph: Graph) -> Parse:
+        """Whether `graph` is in the language, with its probability and derivation or the reason why not."""
+
+    def aggregate(self, graphs: Sequence[Graph]) -> list[Graph]:
+        """One random graph for each structure among `graphs`."""
+        raise GrxError("this engine cannot aggregate graphs")
+
+    def infer(self, graphs: Sequence[Graph]) -> Grammar:
+        """A grammar whose language holds all of `graphs`."""
+        raise GrxError("this engine cannot infer grammars")
+
+    def sample(self, grammar: Grammar, random: np.random.Generator) -> Graph:
+        """One graph of the language, drawn by its probability."""
+        raise GrxError("this engine cannot sample")
+
+    def expand(self, grammar: Grammar, max_nodes: int) -> Iterator[tuple[Graph, float]]:
+        """The graphs of up to `max_nodes` nodes with their log-probabilities, the likeliest first."""
+        raise GrxError("this engine cannot list a language")
+
+    def check(self, grammar: Grammar) -> Iterable[Problem]:
+        """Warnings about a valid grammar, with parts as in `grx.values.validity`."""
+        return ()

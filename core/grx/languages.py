@@ -1,0 +1,111 @@
+"""Inferring grammars, and parsing, sampling and listing their languages, through the engine plugins."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import TypeAlias
+
+import numpy as np
+
+from grx import limits, registry
+from grx.errors import GrxError, located
+from grx.interfaces.engine import Engine
+from grx.options import Option
+from grx.values.directions import DEFAULT_DIRECTIONS, Directions
+from grx.values.grammar import Grammar
+from grx.values.graph import Graph
+from grx.values.ie import ie_graph
+from grx.values.parse import Parse
+from grx.values.problems import Problem
+
+DEFAULT_ENGINE = "setpl"
+
+DirectionsLike: TypeAlias = Directions | int | str | Iterable[str] | None
+
+_COUNT = Option(None, type=int, least=0, optional=True)
+_SIZE = Option(None, type=int, least=0, most=limits.NODES)
+
+
+def aggregate(
+    graphs: Iterable[Graph],
+    engine: str = DEFAULT_ENGINE,
+    *,
+    directions: DirectionsLike = None,
+    **options: object,
+) -> list[Graph]:
+    """One random IE graph for each structure among `graphs`, the commonest first."""
+    return _engine(engine, options).aggregate(_ie_graphs(graphs, directions))
+
+
+def infer(
+    graphs: Iterable[Graph],
+    engine: str = DEFAULT_ENGINE,
+    *,
+    directions: DirectionsLike = None,
+    name: str = "inferred",
+    **options: object,
+) -> Grammar:
+    """A grammar whose language holds all of `graphs`: drawings, IE graphs or random IE graphs."""
+    chosen, examples = _engine(engine, options), _ie_graphs(graphs, directions)
+    if not examples:
+        raise GrxError("a grammar needs at least one graph to be inferred from")
+    return chosen.infer(examples).called(name)
+
+
+def parse(grammar: Grammar, graph: Graph, engine: str = DEFAULT_ENGINE, **options: object) -> Parse:
+    """Whether a drawing or an IE graph is in the language, or the best outcome of a random graph that is."""
+    return _engine(engine, options).parse(grammar, ie_graph(graph, _checked(grammar).directions))
+
+
+def sample(
+    grammar: Grammar, count: int = 1, seed: int | None = 0, engine: str = DEFAULT_ENGINE, **options: object
+) -> list[Graph]:
+    """`count` graphs of the language, each drawn by its probability. `seed=None` differs on every call."""
+    chosen, random = _engine(engine, options), np.random.default_rng(_COUNT.convert("seed", seed))
+    numbers = range(1, _SIZE.convert("count", count) + 1)
+    return [chosen.sample(_checked(grammar), random).called(f"sample_{i}", grammar.name) for i in numbers]
+
+
+def expand(
+    grammar: Grammar,
+    max_nodes: int,
+    count: int | None = None,
+    engine: str = DEFAULT_ENGINE,
+    **options: object,
+) -> list[tuple[Graph, float]]:
+    """The graphs of up to `max_nodes` nodes with their log-probabilities: all, or the `count` likeliest."""
+    found = _engine(engine, options).expand(_checked(grammar), _SIZE.convert("max_nodes", max_nodes))
+    listed = enumerate(islice(found, _COUNT.convert("count", count)), 1)
+    return [(graph.called(f"graph_{i}", grammar.name), weight) for i, (graph, weight) in listed]
+
+
+def check(grammar: Grammar, engine: str = DEFAULT_ENGINE, **options: object) -> list[Problem]:
+    """The engine's warnings about a grammar, such as productions between which k does not decide."""
+    return list(_engine(engine, options).check(_checked(grammar)))
+
+
+def _engine(name: str, options: dict[str, object]) -> Engine:
+    engine: Engine = registry.load("engine", name)(**options)
+    return engine
+
+
+def _checked(grammar: Grammar) -> Grammar:
+    if not isinstance(grammar, Grammar):
+        raise GrxError(
+            f"expected a grx.Grammar, not {type(grammar).__name__}: use grx.read_grammar or grx.infer"
+        )
+    return grammar
+
+
+def _ie_graphs(graphs: Iterable[Graph] | Graph, directions: DirectionsLike) -> list[Graph]:
+    """IE graphs over one set of directions: the given one, or else that of the first that is numbered."""
+    listed = list(graphs) if isinstance(graphs, Iterable) else [graphs]
+    if directions is None:
+        own = (graph.directions for graph in listed if isinstance(graph, Graph))
+        directions = next(filter(None, own), DEFAULT_DIRECTIONS)
+    elif not isinstance(directions, Directions):
+        directions = Directions(directions)
+    numbered = []
+    for i, graph in enumerate(listed):
+        with located(getattr(graph, "name", "") or f"graphs[{i}]"):
+            numbered.append(ie_graph(graph, directions))
+    return numbered

@@ -1,0 +1,31 @@
+"""Breaches of a value's rules, as data: a constructor raises the first error, a reader shows them all."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from grx.errors import GrxError
+
+Part: TypeAlias = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is wrong, and where: `part` is a path into the value, such as ("productions", 2, "edges", 0)."""
+
+    code: str
+    message: str
+    part: Part = ()
+    help: str = ""
+    severity: Literal["error", "warning"] = "error"
+    related: tuple[Part, ...] = ()  # other parts to show, such as the second production of a conflict
+
+    def __str__(self) -> str:
+        return f"{self.message}; {self.help}" if self.help else self.message
+
+
+def require_none(problems: Iterable[Problem]) -> None:
+    """Raise the first error. Warnings pass."""
+    for problem in problems:
+        if problem.severity == "error":
+            raise GrxError(str(problem))

@@ -1,0 +1,188 @@
+"""The rules that every grammar obeys.
+
+A problem's part is ("k",), ("carriers", i), or starts with ("start",) or ("productions", i). Then may follow
+"probability", ("nodes", j), ("edges", j), ("rules", j), ("rules", j, "images", m), "keep", or ("where", j)
+with j counting the predicate's parts as `predicates.walk` does.
+"""
+
+import math
+import numbers
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from grx import limits
+from grx.values.directions import Directions, edge_label_problem
+from grx.values.graph import Graph
+from grx.values.labels import Nonterminal
+from grx.values.predicates import (
+    ARITY,
+    COMPARISONS,
+    FUNCTIONS,
+    Attribute,
+    Comparison,
+    Constant,
+    Expression,
+    InEdge,
+    Operation,
+    walk,
+)
+from grx.values.problems import Part, Problem
+from grx.values.productions import PRESENCE, SPREAD, Production, node_labels
+
+_SIDES = {"in", "out"}
+
+
+def grammar_problems(
+    start: Graph | Nonterminal,
+    productions: Sequence[Production],
+    directions: Directions,
+    k: int = 1,
+    carriers: Sequence[str] = (),
+    where: Expression | None = None,
+) -> Iterator[Problem]:
+    """All independent errors and warnings of the grammar that these parts would make."""
+    if not isinstance(k, numbers.Integral) or k < 1:
+        yield Problem("lookahead", f"k is {k}, not a whole number of at least 1", ("k",), "write k = 1")
+    known = dict.fromkeys(directions.order)
+    for i, label in enumerate(carriers):
+        if label in known:
+            yield Problem(
+                "repeated-label", f"the edge label {label!r} is taken", ("carriers", i), "rename it"
+            )
+        known[label] = None
+    axiom = start if isinstance(start, Graph) else Graph(labels=[start]) if where else None
+    if axiom is not None:
+        yield from _within(("start",), "the start graph", _side_problems(axiom, where, known))
+    for i, production in enumerate(productions):
+        problems = _production_problems(production, known)
+        yield from _within(("productions", i), f"a production of {production.left}", problems)
+    yield from _nonterminal_problems(start, productions)
+
+
+def _within(part: Part, place: str, problems: Iterable[Problem]) -> Iterator[Problem]:
+    return (replace(p, part=part + p.part, message=f"{p.message}, in {place}") for p in problems)
+
+
+def _side_problems(graph: Graph, where: Expression | None, known: Iterable[str]) -> Iterator[Problem]:
+    for i, label in enumerate(graph.edge_labels):
+        if problem := edge_label_problem(label, known, "edges", i):
+            yield problem
+    for group, column in (("nodes", graph.attributes), ("edges", graph.edge_attributes)):
+        for i, attributes in enumerate(column):
+            for name, most in ((PRESENCE, 1), (SPREAD, math.inf)) if attributes else ():
+                value = attributes.get(name, 0)
+                if isinstance(value, str) or not all(0 <= part <= most for part in _parts(value)):
+                    advice = f"{PRESENCE} is a probability, and {SPREAD} a standard deviation"
+                    yield Problem("statistic", f"{name} cannot be {value!r}", (group, i), advice)
+    for i, (part, depth) in enumerate(walk(where) if where is not None else ()):
+        if depth > limits.NESTING:
+            yield Problem("predicate", f"the predicate is nested over {limits.NESTING} deep", ("where", 0))
+            return
+        if fault := _expression_fault(part, graph):
+            yield Problem("predicate", fault[0], ("where", i), fault[1])
+
+
+def _parts(value: float | tuple[float, ...]) -> tuple[float, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _expression_fault(part: Expression, graph: Graph) -> tuple[str, str] | None:
+    """A message and its help line."""
+    match part:
+        case Attribute(of=InEdge(rank)):
+            return None if rank >= 1 else (f"there is no in({rank})", "in-edges count from 1")
+        case Attribute(of=(u, v)):
+            edges = (graph.edges + 1).tolist() if len(graph.edges) < 8 else None
+            found = (
+                [u, v] in edges or [v, u] in edges if edges is not None else _has_edge(graph, u - 1, v - 1)
+            )
+            return None if found else (f"no edge joins nodes {u} and {v}", "name an edge of this graph")
+        case Attribute(of=int(node)):
+            fault = f"there is no node {node}", f"the nodes are 1 to {len(graph)}"
+            return None if 1 <= node <= len(graph) else fault
+        case Operation(name, operands):
+            if name not in ARITY:
+                return f"unknown function {name!r}", f"the functions are {', '.join(FUNCTIONS)}"
+            fewest, most = ARITY[name]
+            fault = f"{name} cannot take {len(operands)} operands", f"give it {fewest}"
+            return None if fewest <= len(operands) <= most else fault
+        case Comparison(symbols, operands):
+            sound = len(operands) == len(symbols) + 1 > 1 and all(symbol in COMPARISONS for symbol in symbols)
+            return None if sound else ("a comparison is malformed", f"compare by {' '.join(COMPARISONS)}")
+    return None if isinstance(part, Constant) else (f"{part!r} is no expression", "")
+
+
+def _has_edge(graph: Graph, u: int, v: int) -> bool:
+    sources, targets = graph.edges.T
+    return bool(((sources == u) & (targets == v) | (sources == v) & (targets == u)).any())
+
+
+def _production_problems(production: Production, known: Iterable[str]) -> Iterator[Problem]:
+    chance, labels = production.probability, node_labels(production.right)
+    if not (isinstance(chance, float | numbers.Real) and 0 < chance <= 1):
+        message = f"the probability {chance} is not above 0 and at most 1"
+        yield Problem("probability", message, ("probability",), "delete a production that never applies")
+    if labels and isinstance(labels[0], Nonterminal):
+        message = f"the root is the nonterminal {labels[0]}"
+        yield Problem(
+            "root", message, ("nodes", 0), "node 1 takes the rewritten node's place: make it terminal"
+        )
+    yield from _side_problems(production.right, production.where, known)
+    if not production.keep <= _SIDES:
+        yield Problem("embedding", "keep names an unknown side", ("keep",), "write keep in, out")
+    present = set(labels)
+    for i, rule in enumerate(production.rules):
+        for part, piece in [
+            (("rules", i), rule),
+            *((("rules", i, "images", j), m) for j, m in enumerate(rule.images)),
+        ]:
+            if piece.side not in _SIDES:
+                yield Problem("embedding", f"unknown side {piece.side!r}", part, "write in or out")
+            if piece.label is not None and (problem := edge_label_problem(piece.label, known, *part)):
+                yield problem
+        for j, image in enumerate(rule.images):
+            if image.node is not None and image.node not in present:
+                advice = "an image is (new node's label, old neighbour's label, edge label, in or out)"
+                message = f"no node of the right side is labelled {image.node}"
+                yield Problem("embedding", message, ("rules", i, "images", j), advice)
+
+
+def _nonterminal_problems(start: Graph | Nonterminal, productions: Sequence[Production]) -> Iterator[Problem]:
+    choices: dict[Nonterminal, list[int]] = {}
+    for i, production in enumerate(productions):
+        choices.setdefault(production.left, []).append(i)
+    uses = [(start, ("start",))] if isinstance(start, Nonterminal) else _uses(start, ("start",))
+    inner = [_uses(production.right, ("productions", i)) for i, production in enumerate(productions)]
+    used = dict(reversed([*uses, *(use for row in inner for use in row)]))
+    for symbol, part in reversed(used.items()):
+        if symbol not in choices:
+            yield Problem("undefined", f"{symbol} has no production", part, f"add one: {symbol} -> {{ ... }}")
+    for i, production in enumerate(productions):
+        if not production.right and (production.left != start or any(start in dict(row) for row in inner)):
+            advice = "only a start symbol that stands in no right side may derive the empty graph"
+            yield Problem(
+                "root", f"a production of {production.left} has no nodes", ("productions", i), advice
+            )
+    reached, stack = set(), [symbol for symbol, _ in uses]
+    while stack:
+        if (symbol := stack.pop()) not in reached:
+            reached.add(symbol)
+            stack += [child for i in choices.get(symbol, ()) for child, _ in inner[i]]
+    for symbol, rows in choices.items():
+        chances = [productions[i].probability for i in rows]
+        if (
+            all(isinstance(c, float | numbers.Real) and 0 < c <= 1 for c in chances)
+            and abs(math.fsum(chances) - 1) > 1e-9
+        ):
+            message = f"the probabilities of the productions of {symbol} sum to {math.fsum(chances):g}, not 1"
+            first, *others = (("productions", i, "probability") for i in rows)
+            yield Problem("probability", message, first, "make them sum to 1", related=tuple(others))
+        if symbol not in reached:
+            advice = "use it in a right side, or delete its productions"
+            yield Problem(
+                "unreached", f"{symbol} is never reached", ("productions", rows[0]), advice, "warning"
+            )
+
+
+def _uses(graph: Graph, part: Part) -> list[tuple[Nonterminal, Part]]:
+    return [(s, (*part, "nodes", i)) for i, s in enumerate(graph.labels) if isinstance(s, Nonterminal)]
