@@ -1,16 +1,138 @@
 """Handwriting before it is a graph."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from grx.values.arrays import Floats
+from grx import limits
+from grx.errors import GrxError, located
+from grx.values.arrays import Floats, coordinates, frozen
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Grey: TypeAlias = NDArray[np.uint8]
+
+_LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Ink:
-    """A grey image or a set of pen strokes."""
+    """An image, or a drawing of pen strokes and filled areas.
 
-    image: NDArray[np.generic] | None = None
-    strokes: tuple[Floats, ...] = ()
+    An image has the shape (rows, columns) or (rows, columns, channels) and any numeric type, and is kept as
+    8-bit grey. The centre of its bottom left pixel is at (0, 0). The y axis points up, in drawings too.
+    """
+
+    image: Grey | None  # the top row comes first
+    strokes: tuple[Floats, ...]  # each (n, 2); one point is a dot
+    widths: Floats | None  # the pen's width for each stroke, if it is known
+    areas: tuple[Floats, ...]  # outlines, each (n, 2), filled wherever they wind around a point
+
+    def __init__(
+        self,
+        image: ArrayLike | None = None,
+        strokes: Iterable[ArrayLike] = (),
+        widths: ArrayLike | None = None,
+        areas: Iterable[ArrayLike] = (),
+    ) -> None:
+        lines, outlines = _polylines(strokes, "stroke"), _polylines(areas, "area")
+        if image is not None and (lines or outlines):
+            raise GrxError("ink is an image or a drawing, not both")
+        vars(self).update(
+            image=None if image is None else _grey(image),
+            strokes=lines,
+            widths=None if widths is None else _widths(widths, len(lines)),
+            areas=outlines,
+        )
+
+    @classmethod
+    def from_pillow(cls, image: "Image") -> "Ink":
+        """The ink of a Pillow image of any mode, turned upright as its EXIF data says."""
+        from PIL import ImageOps
+
+        limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
+        if image.getexif():
+            image = ImageOps.exif_transpose(image)
+        if image.mode == "LAB":
+            image = image.getchannel("L")
+        elif image.mode != "L" and image.mode[0] not in "IF":  # conversion would clip the deep modes
+            image = image.convert("RGBA").convert("LA") if image.has_transparency_data else image.convert("L")
+        return cls(np.asarray(image))
+
+    def __repr__(self) -> str:
+        if self.image is None:
+            return f"<Ink: {len(self.strokes)} strokes, {len(self.areas)} areas>"
+        return f"<Ink: {self.image.shape[1]} x {self.image.shape[0]} pixels>"
+
+
+def _polylines(given: Iterable[ArrayLike], what: str) -> tuple[Floats, ...]:
+    lines: list[Floats] = []
+    try:
+        lines.extend(coordinates(line, "point", (2,)) for line in given)
+    except GrxError:
+        with located(f"{what} {len(lines)}"):
+            raise
+    return tuple(lines)
+
+
+def _widths(given: ArrayLike, count: int) -> Floats:
+    try:
+        widths = np.full(count, given, np.float64)
+    except (TypeError, ValueError) as error:
+        raise GrxError(f"expected one width, or one for each of the {count} strokes") from error
+    if not (np.isfinite(widths) & (widths > 0)).all():
+        raise GrxError("the width of a stroke must be finite and above 0")
+    return frozen(widths)
+
+
+def _grey(given: ArrayLike) -> Grey:
+    try:
+        image = np.asarray(given)
+    except ValueError as error:
+        raise GrxError("the rows of the image differ in length") from error
+    if image.dtype.kind not in "biuf":
+        raise GrxError(f"an image holds real numbers, not {image.dtype.name}")
+    if image.ndim != 2 and not (image.ndim == 3 and 1 <= image.shape[2] <= 4):
+        raise GrxError(
+            f"expected an image of shape (rows, columns) or with 1 to 4 channels, not {image.shape}"
+        )
+    limits.require_within(image.shape[0] * image.shape[1], limits.PIXELS, "pixels")
+    if image.dtype.kind == "f" and not (finite := np.isfinite(image)).all():
+        row, column = np.unravel_index(finite.argmin(), image.shape)[:2]
+        raise GrxError(f"the pixel in row {row}, column {column} is not a finite number")
+    if image.ndim == 2:
+        return frozen(_eight_bits(image))
+    colours = 3 if image.shape[2] > 2 else 1
+    grey = _eight_bits(image[..., :colours])
+    grey = np.einsum("ijk,k", grey, _LUMA).round().astype(np.uint8) if colours == 3 else grey[..., 0].copy()
+    return frozen(grey if image.shape[2] == colours else _on_paper(grey, image[..., -1]))
+
+
+def _eight_bits(image: NDArray[np.number | np.bool_]) -> Grey:
+    """A copy. Other types than uint8 have no agreed white, so their range is stretched."""
+    if image.dtype == np.uint8 or not image.size:
+        return image.astype(np.uint8, order="C")
+    if image.dtype == np.bool_:
+        return np.multiply(image, np.uint8(255), order="C")
+    low, high = float(image.min()), float(image.max())
+    if low == high:
+        return np.full(image.shape, 255, np.uint8)
+    grey = np.empty(image.shape, np.uint8)
+    for top in range(0, len(image), 256):  # in bands, to bound the memory
+        band = image[top : top + 256].astype(np.float64)
+        grey[top : top + 256] = (band / 2 - low / 2) / (high / 2 - low / 2) * 255 + 0.5
+    return grey
+
+
+def _on_paper(grey: Grey, alpha: NDArray[np.number | np.bool_]) -> Grey:
+    """Lay a transparent image on white paper, or on black if all that shows of it is light."""
+    if not alpha.size or alpha.min() == alpha.max():
+        return grey
+    opacity = alpha.astype(np.float32) / np.float32(alpha.max())
+    paper = np.float32(0 if grey[opacity > 0.5].min(initial=255) > 170 else 255)
+    laid: Grey = (paper + opacity * (grey - paper)).round().astype(np.uint8)
+    return laid

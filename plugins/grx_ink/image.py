@@ -1,0 +1,33 @@
+"""Scans and photographs, through Pillow."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grx import limits
+from grx.errors import GrxError
+from grx.interfaces.format import Format
+from grx.values.ink import Ink
+
+
+class Image(Format):
+    """PNG, JPEG, TIFF and BMP images. Each page of a TIFF file is one graph."""
+
+    def read(self, path: Path) -> Iterator[Ink]:
+        from PIL import Image, UnidentifiedImageError
+
+        with path.open("rb") as file:
+            try:
+                image = Image.open(file, formats=("PNG", "JPEG", "BMP", "TIFF"))
+                pixels = 0
+                for page in range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
+                    image.seek(page)
+                    limits.require_within(
+                        pixels := pixels + image.width * image.height, limits.PIXELS, "pixels"
+                    )
+                    yield Ink.from_pillow(image)
+            except UnidentifiedImageError as error:
+                raise GrxError("this is not a PNG, JPEG, TIFF or BMP image") from error
+            except Image.DecompressionBombError as error:
+                raise GrxError(f"the image is past the limit of {limits.PIXELS:,} pixels") from error
+            except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+                raise GrxError(f"the image is damaged or truncated ({error})") from error

@@ -1,0 +1,110 @@
+"""Linked points as paths from node to node, and the geometry that the steps share."""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grx.jit import kernel
+from grx.values.arrays import Floats, Ints
+
+Points: TypeAlias = NDArray[np.complex128]
+
+KINDS = ("", "dot", "corner", "bend", "end", "junction")
+PLAIN, DOT, CORNER, BEND, END, JUNCTION = range(len(KINDS))
+
+
+class Net(NamedTuple):
+    """Path i visits the points route[starts[i]:starts[i + 1]]."""
+
+    route: Ints
+    starts: Ints
+    degrees: Ints  # of each point
+
+
+@kernel
+def trace(links: Ints, kinds: Ints) -> Net:
+    """Follow the links between nodes: the points that have a kind, or other than two links."""
+    degrees, first = np.zeros(len(kinds), np.int64), np.zeros(len(kinds), np.int64)
+    following, used = np.empty(len(links), np.int64), np.zeros(len(links) // 2, np.int64)
+    for end in range(len(links)):  # chain the link ends at each point, counted from 1
+        following[end], first[links[end]] = first[links[end]], end + 1
+        degrees[links[end]] += 1
+    route, starts = np.empty(len(links), np.int64), np.zeros(len(used) + 1, np.int64)
+    length = paths = 0
+    for rings in range(2):  # what the nodes do not reach is a ring
+        for start in range(len(links)):
+            if used[start // 2] or not (rings or degrees[links[start]] != 2 or kinds[links[start]]):
+                continue
+            route[length], length, end = links[start], length + 1, start
+            while not used[end // 2]:
+                used[end // 2], point = 1, links[end ^ 1]
+                route[length], length = point, length + 1
+                if degrees[point] == 2 and not kinds[point]:
+                    end = (following[end ^ 1] if first[point] - 1 == end ^ 1 else first[point]) - 1
+            paths += 1
+            starts[paths] = length
+    return Net(route[:length], starts[: paths + 1], degrees)
+
+
+@kernel
+def arms(net: Net) -> int:
+    """Each path is two arms, one from each of its ends: path i has the arms 2i and 2i + 1."""
+    return 2 * len(net.starts) - 2
+
+
+@kernel
+def arm(net: Net, number: int) -> Ints:
+    return net.route[net.starts[number // 2] : net.starts[number // 2 + 1]][:: 1 - 2 * (number % 2)]
+
+
+@kernel
+def is_ring(net: Net, path: Ints) -> bool:
+    return bool(path[0] == path[-1] and net.degrees[path[0]] == 2)
+
+
+@kernel
+def norm(vector: complex) -> float:
+    return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
+
+
+@kernel
+def unit(vector: complex) -> complex:
+    return vector * (1 / max(norm(vector), 1e-12))
+
+
+@kernel
+def dot(a: complex, b: complex) -> float:
+    return a.real * b.real + a.imag * b.imag
+
+
+@kernel
+def arc_lengths(points: Points, path: Ints) -> Floats:
+    """How far along `path` each of its points lies."""
+    lengths = np.zeros(len(path))
+    for i in range(1, len(path)):
+        lengths[i] = lengths[i - 1] + norm(points[path[i]] - points[path[i - 1]])
+    return lengths
+
+
+@kernel
+def leave(points: Points, path: Ints, start: int, distance: float) -> int:
+    """The first place on `path` after `start` that is `distance` away from it, or else the last place."""
+    place = start
+    while place < len(path) - 1 and norm(points[path[place]] - points[path[start]]) < distance:
+        place += 1
+    return place
+
+
+@kernel
+def farthest(points: Points, path: Ints, first: int, last: int) -> tuple[int, float]:
+    """The place between `first` and `last` that strays most from the segment between them, and how far."""
+    start, chord = points[path[first]], points[path[last]] - points[path[first]]
+    inverse, place, most = 1 / max(dot(chord, chord), 1e-18), (first + last) // 2, 0.0
+    for i in range(first + 1, last):
+        offset = points[path[i]] - start
+        offset -= min(max(dot(offset, chord) * inverse, 0.0), 1.0) * chord
+        if dot(offset, offset) > most + 1e-9:
+            place, most = i, dot(offset, offset)
+    return place, math.sqrt(most)

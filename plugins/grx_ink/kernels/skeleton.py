@@ -1,0 +1,116 @@
+"""Thins a mask to lines one pixel wide, from the outside in, keeping every mark, hole and stroke end.
+
+The work grows with the number of ink pixels, whatever the width of the strokes.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grx.jit import kernel
+from grx.values.arrays import Floats, Ints
+from grx.values.ink import Grey
+from grx_ink.kernels.paths import Points
+
+Depths: TypeAlias = NDArray[np.uint16]
+
+_SIDE, _DIAGONAL = 3, 4  # the chamfer distances between neighbours
+
+
+def _is_removable(code: int) -> bool:
+    """Whether a pixel with these eight neighbours, in turn from the east, joins nothing and ends no line."""
+    paper = [not code >> (i % 8) & 1 for i in range(9)]
+    connectivity = sum(paper[i] and not (paper[i + 1] and paper[i + 2]) for i in (0, 2, 4, 6))  # Yokoi's
+    return connectivity == 1 and code.bit_count() > 1
+
+
+_REMOVABLE = np.array([_is_removable(code) for code in range(256)])
+
+
+@kernel
+def _depths(size: int, pixels: Ints, stride: int) -> Depths:
+    """The chamfer distance from each pixel of ink to the paper."""
+    depth = np.zeros(size, np.uint16)
+    for p in pixels:
+        side, diagonal = (
+            min(depth[p - 1], depth[p - stride]),
+            min(depth[p - stride - 1], depth[p - stride + 1]),
+        )
+        depth[p] = min(side + _SIDE, diagonal + _DIAGONAL)
+    for p in pixels[::-1]:
+        side, diagonal = (
+            min(depth[p + 1], depth[p + stride]),
+            min(depth[p + stride - 1], depth[p + stride + 1]),
+        )
+        depth[p] = min(depth[p], side + _SIDE, diagonal + _DIAGONAL)
+    return depth
+
+
+@kernel
+def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
+    """Remove what can go of `layer`, from each side in turn. The pixels left move to its front; counts them."""
+    count, before = len(layer), -1
+    while count != before:
+        before = count
+        for side in (-stride, stride, 1, -1):
+            found = kept = 0
+            for i in range(count):
+                p = layer[i]
+                layer[kept], exposed[found] = p, p
+                kept, found = kept + mask[p + side], found + 1 - mask[p + side]
+            for i in range(found):
+                p = exposed[i]
+                up, down = p - stride, p + stride
+                code = mask[p + 1] | mask[up + 1] << 1 | mask[up] << 2 | mask[up - 1] << 3 | mask[p - 1] << 4
+                stays = not _REMOVABLE[code | mask[down - 1] << 5 | mask[down] << 6 | mask[down + 1] << 7]
+                mask[p], layer[kept], kept = stays, p, kept + stays
+            count = kept
+    return count
+
+
+@kernel
+def _thin(mask: Grey, pixels: Ints, depth: Depths, stride: int) -> int:
+    deepest = 0
+    for p in pixels:
+        deepest = max(deepest, depth[p])
+    starts = np.zeros(deepest + 3, np.int64)  # a counting sort by depth
+    for p in pixels:
+        starts[depth[p] + 2] += 1
+    for level in range(deepest + 2):
+        starts[level + 1] += starts[level]
+    layers, exposed, left = np.empty(len(pixels), np.int64), np.empty(len(pixels), np.int64), 0
+    for p in pixels:
+        layers[starts[depth[p] + 1]] = p
+        starts[depth[p] + 1] += 1
+    for level in range(deepest + 1):
+        for i in range(_peel(mask, layers[starts[level] : starts[level + 1]], stride, exposed)):
+            layers[left], left = layers[starts[level] + i], left + 1
+    return _peel(mask, layers[:left], stride, exposed)
+
+
+@kernel
+def skeleton(mask: Grey, pixels: Ints, stride: int) -> tuple[Points, Floats, Ints]:
+    """Thin `mask` in place. Returns the points, the stroke's radius at each, and links as pairs of points."""
+    depth = _depths(len(mask), pixels, stride)
+    count = _thin(mask, pixels, depth, stride)
+    points, radii, links = np.empty(count, np.complex128), np.empty(count), np.empty(8 * count, np.int64)
+    kept, count, linked, above = np.empty(count, np.int64), 0, 0, 0
+    for p in pixels:
+        if not mask[p]:
+            continue
+        kept[count], points[count], radii[count] = (
+            p,
+            complex(p % stride, p // stride),
+            depth[p] / _SIDE - 0.25,
+        )
+        up = p - stride
+        if mask[p - 1] and not (mask[up] and mask[up - 1]):  # four pixels in a square enclose nothing
+            links[linked], links[linked + 1], linked = count - 1, count, linked + 2
+        for step in (-1, 0, 1):
+            if mask[up + step] and not (step and (mask[up] or mask[p + step])):  # no short cuts
+                while kept[above] < up + step:
+                    above += 1
+                links[linked], links[linked + 1], linked = above, count, linked + 2
+        count += 1
+    return points, radii, links[:linked]
