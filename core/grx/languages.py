@@ -57,12 +57,19 @@ def parse(grammar: Grammar, graph: Graph, engine: str = DEFAULT_ENGINE, **option
 
 
 def sample(
-    grammar: Grammar, count: int = 1, seed: int | None = 0, engine: str = DEFAULT_ENGINE, **options: object
+    grammar: Grammar,
+    count: int = 1,
+    seed: int | None = 0,
+    engine: str = DEFAULT_ENGINE,
+    *,
+    max_nodes: int | None = None,
+    **options: object,
 ) -> list[Graph]:
     """`count` graphs of the language, each drawn by its probability. `seed=None` differs on every call."""
     chosen, random = _engine(engine, options), np.random.default_rng(_COUNT.convert("seed", seed))
-    numbers = range(1, _SIZE.convert("count", count) + 1)
-    return [chosen.sample(_checked(grammar), random).called(f"sample_{i}", grammar.name) for i in numbers]
+    most = None if max_nodes is None else _SIZE.convert("max_nodes", max_nodes)
+    graphs = (chosen.sample(_checked(grammar), random, most) for _ in range(_SIZE.convert("count", count)))
+    return [graph.called(f"sample_{i}", "") for i, graph in enumerate(graphs, 1)]
 
 
 def expand(
@@ -75,12 +82,17 @@ def expand(
     """The graphs of up to `max_nodes` nodes with their log-probabilities: all, or the `count` likeliest."""
     found = _engine(engine, options).expand(_checked(grammar), _SIZE.convert("max_nodes", max_nodes))
     listed = enumerate(islice(found, _COUNT.convert("count", count)), 1)
-    return [(graph.called(f"graph_{i}", grammar.name), weight) for i, (graph, weight) in listed]
+    return [(graph.called(f"graph_{i}", ""), weight) for i, (graph, weight) in listed]
 
 
 def check(grammar: Grammar, engine: str = DEFAULT_ENGINE, **options: object) -> list[Problem]:
     """The engine's warnings about a grammar, such as productions between which k does not decide."""
     return list(_engine(engine, options).check(_checked(grammar)))
+
+
+def own_directions(graphs: Iterable[Graph]) -> Directions:
+    """Those of the first graph that is numbered, or the default."""
+    return next((graph.directions for graph in graphs if graph.directions), DEFAULT_DIRECTIONS)
 
 
 def _engine(name: str, options: dict[str, object]) -> Engine:
@@ -97,11 +109,10 @@ def _checked(grammar: Grammar) -> Grammar:
 
 
 def _ie_graphs(graphs: Iterable[Graph] | Graph, directions: DirectionsLike) -> list[Graph]:
-    """IE graphs over one set of directions: the given one, or else that of the first that is numbered."""
+    """IE graphs over one set of directions."""
     listed = list(graphs) if isinstance(graphs, Iterable) else [graphs]
     if directions is None:
-        own = (graph.directions for graph in listed if isinstance(graph, Graph))
-        directions = next(filter(None, own), DEFAULT_DIRECTIONS)
+        directions = own_directions(graph for graph in listed if isinstance(graph, Graph))
     elif not isinstance(directions, Directions):
         directions = Directions(directions)
     numbered = []

@@ -30,8 +30,8 @@ class Engine(Options, ABC):
         """A grammar whose language holds all of `graphs`."""
         raise GrxError("this engine cannot infer grammars")
 
-    def sample(self, grammar: Grammar, random: np.random.Generator) -> Graph:
-        """One graph of the language, drawn by its probability."""
+    def sample(self, grammar: Grammar, random: np.random.Generator, max_nodes: int | None) -> Graph:
+        """One graph of the language, drawn by its probability among those of up to `max_nodes` nodes."""
         raise GrxError("this engine cannot sample")
 
     def expand(self, grammar: Grammar, max_nodes: int) -> Iterator[tuple[Graph, float]]:

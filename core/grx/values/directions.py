@@ -1,7 +1,7 @@
 """The edge labels of IE graphs: their order and their inverses."""
 
 import numbers
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,7 +33,7 @@ class Directions:
     ) -> None:
         if isinstance(names, str):
             names = int(names) if names.isdecimal() and len(names) < 10 else names.replace(",", " ").split()
-        if isinstance(names, numbers.Integral) and names >= 0:
+        if isinstance(names, numbers.Integral) and int(names) >= 0:
             limits.require_within(int(names), MOST_DIRECTIONS, "directions")
             names = map(str, range(int(names)))
         if not isinstance(names, Iterable):
@@ -87,8 +87,8 @@ def direction_problems(names: Sequence[str], others: Sequence[tuple[str, str]] =
             seen.add(label)
 
 
-def edge_label_problem(label: Label | None, known: Iterable[str], *part: str | int) -> Problem | None:
-    """What is wrong with `label` as an edge label, given a dict or set of the `known` ones."""
+def edge_label_problem(label: Label | None, known: Collection[str], *part: str | int) -> Problem | None:
+    """What is wrong with `label` as an edge label, given the `known` ones."""
     if label is None:
         return Problem("unlabelled-edge", "an edge has no label", part, "label it, as in 1 -s-> 2")
     for outcome in label if isinstance(label, Distribution) else (label,):

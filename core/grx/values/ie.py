@@ -14,6 +14,8 @@ from grx.values.graph import Graph
 from grx.values.labels import Label
 from grx.values.numbering import ascending, parents
 
+OWN_LABEL = "label"  # the attribute that keeps an edge's label when a direction takes its place
+
 _DIGITS = 9  # distances and angles that agree this far are tied, so that moving or scaling changes nothing
 
 
@@ -107,8 +109,8 @@ def _breadth_first(starts: list[int], neighbours: list[list[int]]) -> tuple[list
 def _renumbered(
     graph: Graph, order: list[int], labels: list[Label], links: list[tuple[int, int]], directions: Directions
 ) -> Graph:
-    attributes = [  # a label that gives way to a direction stays as an attribute
-        {"label": old, **found} if isinstance(old, str) and old != new else found
+    attributes = [
+        {OWN_LABEL: old, **found} if isinstance(old, str) and old != new else found
         for old, new, found in zip(graph.edge_labels, labels, graph.edge_attributes, strict=True)
     ] + [{}] * len(links)
     edges = np.argsort(order)[np.concatenate([graph.edges, np.array(links, np.int64).reshape(-1, 2)])]

@@ -1,11 +1,24 @@
 """The result of parsing a graph."""
 
 import math
+import textwrap
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grx.errors import GrxError
 from grx.values.graph import Graph
+
+if TYPE_CHECKING:
+    from grx.values.picture import Panel, Picture, Tone
+
+LEGEND: "dict[Tone, str]" = {"matched": "derived", "deviating": "rejected here", "faint": "not reached"}
+_TEXTS = 60  # the most nodes that a picture has room to name
+
+
+def chance_text(log_probability: float) -> str:
+    """The probability, or its logarithm where a float cannot hold it."""
+    chance = math.exp(log_probability)
+    return f"probability {chance:.6g}" if chance > 1e-300 else f"log-probability {log_probability:.6g}"
 
 
 class Step(NamedTuple):
@@ -37,6 +50,43 @@ class Parse:
     @property
     def probability(self) -> float:
         return math.exp(self.log_probability)
+
+    def picture(self) -> "Picture":
+        """The graph with the step that rewrote each node, and where the parse stopped."""
+        from grx.values.picture import Picture
+
+        return Picture([self.panel()], legend={"matched": "derived"} if self.accepted else LEGEND)
+
+    def panel(self, title: str = "") -> "Panel":
+        from grx.values.picture import Layer, Panel
+
+        if (graph := self.graph) is None:
+            raise GrxError("the engine gave no graph to draw")
+        stop = len(graph) if self.node is None else self.node - 1
+        tones: list[Tone] = [
+            "matched" if v < stop else "faint" if v > stop else "deviating" for v in range(len(graph))
+        ]
+        texts = {
+            v: f"{v + 1}: {label}" if isinstance(label, str) else str(v + 1)
+            for v, label in enumerate(graph.labels)
+        }
+        for step in self.derivation if len(graph) else ():
+            texts[step.node - 1] += f"\n<{step.nonterminal}> #{step.production + 1}"
+        layer = Layer(
+            graph,
+            node_tones=dict(enumerate(tones)),
+            edge_tones={row: tones[high] for row, high in enumerate(graph.edges[:, 1].tolist())},
+            node_texts=texts if len(graph) <= _TEXTS else {},
+        )
+        return Panel([layer], f"{title or graph.name}\n{textwrap.fill(str(self), 60)}")
+
+    def __str__(self) -> str:
+        if not self.accepted:
+            return f"rejected {self.reason}"
+        return f"accepted, {chance_text(self.log_probability)}"
+
+    def _repr_svg_(self) -> str:
+        return self.picture()._repr_svg_()
 
     def __bool__(self) -> bool:
         return self.accepted

@@ -53,6 +53,10 @@ class Undefined(Exception):
     """A predicate has no value, and so fails. The message says why."""
 
 
+def _minus(a: float, b: float | None = None) -> float:
+    return -a if b is None else a - b
+
+
 def _distance(a: Any, b: Any) -> float:
     return math.dist(a, b) if isinstance(a, tuple) else float(abs(a - b))
 
@@ -62,7 +66,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {"==": operator.eq, "!=": op
 FUNCTIONS: dict[str, Callable[..., Any]] = {"abs": abs, "min": min, "max": max, "distance": _distance}
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": operator.add,
-    "-": lambda a, b=None: -a if b is None else a - b,
+    "-": _minus,
     "*": operator.mul,
     "/": operator.truediv,
     **FUNCTIONS,
@@ -137,8 +141,9 @@ def joined(word: str, parts: Sequence[Expression]) -> Expression:
 
 def conjuncts(predicate: Expression) -> tuple[Expression, ...]:
     """The parts that must all hold."""
-    is_and = isinstance(predicate, Operation) and predicate.operator == "and"
-    return predicate.operands if is_and and isinstance(predicate, Operation) else (predicate,)
+    if isinstance(predicate, Operation) and predicate.operator == "and":
+        return predicate.operands
+    return (predicate,)
 
 
 def _value_text(value: Value) -> str:

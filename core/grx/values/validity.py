@@ -7,13 +7,13 @@ with j counting the predicate's parts as `predicates.walk` does.
 
 import math
 import numbers
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from grx import limits
 from grx.values.directions import Directions, edge_label_problem
 from grx.values.graph import Graph
-from grx.values.labels import Nonterminal
+from grx.values.labels import Attributes, Nonterminal
 from grx.values.predicates import (
     ARITY,
     COMPARISONS,
@@ -27,7 +27,7 @@ from grx.values.predicates import (
     walk,
 )
 from grx.values.problems import Part, Problem
-from grx.values.productions import PRESENCE, SPREAD, Production, node_labels
+from grx.values.productions import PRESENCE, SPREAD, Image, Production, Rule, node_labels
 
 _SIDES = {"in", "out"}
 
@@ -63,43 +63,49 @@ def _within(part: Part, place: str, problems: Iterable[Problem]) -> Iterator[Pro
     return (replace(p, part=part + p.part, message=f"{p.message}, in {place}") for p in problems)
 
 
-def _side_problems(graph: Graph, where: Expression | None, known: Iterable[str]) -> Iterator[Problem]:
+def _side_problems(graph: Graph, where: Expression | None, known: Collection[str]) -> Iterator[Problem]:
     for i, label in enumerate(graph.edge_labels):
         if problem := edge_label_problem(label, known, "edges", i):
             yield problem
+    pairs = set()
+    for i, (u, v) in enumerate(graph.edges.tolist()):
+        pairs.add((min(u, v) + 1, max(u, v) + 1))
+        if u == v and isinstance(graph.labels[u], Nonterminal):
+            advice = "put it on the root of each of its productions"
+            yield Problem("loop", f"the nonterminal {graph.labels[u]} has a loop", ("edges", i), advice)
     for group, column in (("nodes", graph.attributes), ("edges", graph.edge_attributes)):
         for i, attributes in enumerate(column):
-            for name, most in ((PRESENCE, 1), (SPREAD, math.inf)) if attributes else ():
-                value = attributes.get(name, 0)
-                if isinstance(value, str) or not all(0 <= part <= most for part in _parts(value)):
-                    advice = f"{PRESENCE} is a probability, and {SPREAD} a standard deviation"
-                    yield Problem("statistic", f"{name} cannot be {value!r}", (group, i), advice)
+            for name in _wrong_statistics(attributes) if attributes else ():
+                advice = f"{PRESENCE} is a probability, and {SPREAD} a standard deviation"
+                yield Problem("statistic", f"{name} cannot be {attributes[name]!r}", (group, i), advice)
     for i, (part, depth) in enumerate(walk(where) if where is not None else ()):
         if depth > limits.NESTING:
             yield Problem("predicate", f"the predicate is nested over {limits.NESTING} deep", ("where", 0))
             return
-        if fault := _expression_fault(part, graph):
+        if fault := _expression_fault(part, len(graph), pairs):
             yield Problem("predicate", fault[0], ("where", i), fault[1])
 
 
-def _parts(value: float | tuple[float, ...]) -> tuple[float, ...]:
-    return value if isinstance(value, tuple) else (value,)
+def _wrong_statistics(attributes: Attributes) -> Iterator[str]:
+    presence, spread = attributes.get(PRESENCE, 1), attributes.get(SPREAD, 0)
+    if isinstance(presence, str | tuple) or not 0 <= presence <= 1:
+        yield PRESENCE
+    spreads = spread if isinstance(spread, tuple) else (spread,)
+    if not all(not isinstance(part, str) and 0 <= part < math.inf for part in spreads):
+        yield SPREAD
 
 
-def _expression_fault(part: Expression, graph: Graph) -> tuple[str, str] | None:
+def _expression_fault(part: Expression, size: int, pairs: set[tuple[int, int]]) -> tuple[str, str] | None:
     """A message and its help line."""
     match part:
         case Attribute(of=InEdge(rank)):
             return None if rank >= 1 else (f"there is no in({rank})", "in-edges count from 1")
         case Attribute(of=(u, v)):
-            edges = (graph.edges + 1).tolist() if len(graph.edges) < 8 else None
-            found = (
-                [u, v] in edges or [v, u] in edges if edges is not None else _has_edge(graph, u - 1, v - 1)
-            )
-            return None if found else (f"no edge joins nodes {u} and {v}", "name an edge of this graph")
+            joined = (min(u, v), max(u, v)) in pairs
+            return None if joined else (f"no edge joins nodes {u} and {v}", "name an edge of this graph")
         case Attribute(of=int(node)):
-            fault = f"there is no node {node}", f"the nodes are 1 to {len(graph)}"
-            return None if 1 <= node <= len(graph) else fault
+            fault = f"there is no node {node}", f"the nodes are 1 to {size}"
+            return None if 1 <= node <= size else fault
         case Operation(name, operands):
             if name not in ARITY:
                 return f"unknown function {name!r}", f"the functions are {', '.join(FUNCTIONS)}"
@@ -112,12 +118,7 @@ def _expression_fault(part: Expression, graph: Graph) -> tuple[str, str] | None:
     return None if isinstance(part, Constant) else (f"{part!r} is no expression", "")
 
 
-def _has_edge(graph: Graph, u: int, v: int) -> bool:
-    sources, targets = graph.edges.T
-    return bool(((sources == u) & (targets == v) | (sources == v) & (targets == u)).any())
-
-
-def _production_problems(production: Production, known: Iterable[str]) -> Iterator[Problem]:
+def _production_problems(production: Production, known: Collection[str]) -> Iterator[Problem]:
     chance, labels = production.probability, node_labels(production.right)
     if not (isinstance(chance, float | numbers.Real) and 0 < chance <= 1):
         message = f"the probability {chance} is not above 0 and at most 1"
@@ -132,19 +133,21 @@ def _production_problems(production: Production, known: Iterable[str]) -> Iterat
         yield Problem("embedding", "keep names an unknown side", ("keep",), "write keep in, out")
     present = set(labels)
     for i, rule in enumerate(production.rules):
-        for part, piece in [
-            (("rules", i), rule),
-            *((("rules", i, "images", j), m) for j, m in enumerate(rule.images)),
-        ]:
-            if piece.side not in _SIDES:
-                yield Problem("embedding", f"unknown side {piece.side!r}", part, "write in or out")
-            if piece.label is not None and (problem := edge_label_problem(piece.label, known, *part)):
-                yield problem
+        yield from _edge_problems(rule, known, ("rules", i))
         for j, image in enumerate(rule.images):
+            yield from _edge_problems(image, known, part := ("rules", i, "images", j))
             if image.node is not None and image.node not in present:
                 advice = "an image is (new node's label, old neighbour's label, edge label, in or out)"
-                message = f"no node of the right side is labelled {image.node}"
-                yield Problem("embedding", message, ("rules", i, "images", j), advice)
+                yield Problem(
+                    "embedding", f"no node of the right side is labelled {image.node}", part, advice
+                )
+
+
+def _edge_problems(edge: Rule | Image, known: Collection[str], part: Part) -> Iterator[Problem]:
+    if edge.side not in _SIDES:
+        yield Problem("embedding", f"unknown side {edge.side!r}", part, "write in or out")
+    if edge.label is not None and (problem := edge_label_problem(edge.label, known, *part)):
+        yield problem
 
 
 def _nonterminal_problems(start: Graph | Nonterminal, productions: Sequence[Production]) -> Iterator[Problem]:

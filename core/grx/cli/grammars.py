@@ -1,0 +1,58 @@
+"""What the verbs that work with grammars share."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from grx import registry
+from grx.cli.command import Call, Command
+from grx.errors import GrxError, located, unknown
+from grx.files import format_for
+from grx.languages import DEFAULT_ENGINE
+from grx.options import Options, option
+
+
+class EngineCommand(Command):
+    """A verb that passes options on to a grammar engine."""
+
+    engine: str = option(DEFAULT_ENGINE, "The grammar engine.")
+
+    @classmethod
+    def plugins(cls, options: Mapping[str, Any]) -> list[type[Options]]:
+        return [registry.load("engine", options.get("engine", DEFAULT_ENGINE))]
+
+    def engine_options(self, call: Call) -> dict[str, Any]:
+        """Those that were typed, checked before any work is done."""
+        plugin = self.plugins(call.options)[0]
+        plugin.pick(call.options)
+        return {name: value for name, value in call.options.items() if name in plugin.declared()}
+
+
+def grammar_file(path: Path) -> Path:
+    """`path`, or the shipped grammar of that name if there is no such file."""
+    if os.path.lexists(path) or path.suffix or path.parent.name:
+        return path
+    shipped = {file.stem: file for file in registry.load("dataset", "grammars").glob("*.grm")}
+    if path.name not in shipped:
+        raise unknown("file or shipped grammar", path.name, shipped)
+    return Path(shipped[path.name])
+
+
+def as_text(items: Sequence[object], suffix: str) -> str:
+    """Graphs or grammars as a file would have them."""
+    file, path = io.BytesIO(), Path(f"output{suffix}")
+    format_for(path, "writes")().write(items, file, path)
+    return file.getvalue().decode()
+
+
+@contextmanager
+def reported(call: Call, name: str) -> Iterator[None]:
+    """An error in one graph of a batch is reported under its name, and the batch goes on."""
+    try:
+        with located(name):
+            yield
+    except GrxError as error:
+        call.report(error)

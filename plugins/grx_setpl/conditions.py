@@ -1,0 +1,80 @@
+"""The TLP, PL(k) and ETPL(k) conditions. Without them the parser is still exact, but may not be linear."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from grx.values.problems import Part, Problem
+from grx_setpl.lookahead import Lookahead, members
+from grx_setpl.rewriting import Rewrite, Symbol, Tie, log_chances
+from grx_setpl.subject import label_text
+from grx_setpl.tables import Tables
+
+_SHOWN = 3  # conflicts of one nonterminal
+
+
+def check(tables: Tables) -> Iterator[Problem]:
+    for symbol in tables.symbols:
+        if symbol.terminal:
+            continue
+        if symbol not in tables.least:
+            advice = "give it a production that ends the recursion"
+            yield _warning(
+                "endless", f"no derivation from {symbol.label} ever ends", symbol.rewrites[0], advice
+            )
+        for rewrite in symbol.rewrites:
+            yield from _two_levels(rewrite)
+            yield from _embedding(symbol, rewrite, tables.ties[symbol])
+        if symbol in tables.lookaheads:
+            yield from _conflicts(symbol, tables.lookaheads[symbol], tables.grammar.k)
+
+
+def _warning(
+    code: str, message: str, rewrite: Rewrite, advice: str, *inner: str | int, related: tuple[Part, ...] = ()
+) -> Problem:
+    return Problem(code, message, ("productions", rewrite.index, *inner), advice, "warning", related)
+
+
+def _two_levels(rewrite: Rewrite) -> Iterator[Problem]:
+    """TLP: a right side is a terminal root with its children."""
+    joined = {edge.holder for edge in rewrite.edges if not edge.other}
+    for node in islice((node for node in range(1, len(rewrite.labels)) if node not in joined), 1):
+        message = f"not TLP: node {node + 1} of this right side is not joined to the root"
+        yield _warning("tlp", message, rewrite, "join it to node 1, or derive it from a child", "nodes", node)
+
+
+def _embedding(symbol: Symbol, rewrite: Rewrite, ties: list[Tie]) -> Iterator[Problem]:
+    """ETPL(k): an in-edge from a terminal has one image, and keeps its label if it stays on the root."""
+    for tie in ties:
+        if not tie.from_terminal or tie.side != "in":
+            continue
+        images = {image[:3] for image in rewrite.images(tie)}
+        stays = [(holder, image) for holder, other, image in images if 0 in (holder, other)]
+        if len(images) != 1:
+            fault = f"has {len(images)} images" if images else "is dropped"
+            advice = "give it one image" if images else "add `keep in`, or a rule for it"
+        elif stays and not tie.later and stays[0][1].chances != log_chances(tie.label):
+            fault, advice = f"becomes {label_text(stays[0][1].label)}", "let it keep its label"
+        else:
+            continue
+        edge = f"an edge {label_text(tie.label)} from a terminal into {symbol.label}"
+        yield _warning("etpl", f"not ETPL(k): in this production, {edge} {fault}", rewrite, advice)
+        return
+
+
+def _conflicts(symbol: Symbol, lookahead: Lookahead, k: int) -> Iterator[Problem]:
+    """PL(k): no k-TL graph fits two productions. Each is shown with its first earlier rival."""
+    pairs = []
+    for later in range(len(symbol.rewrites)):
+        masks = lookahead.rivals(later)
+        for earlier in islice(members(masks[min(k, len(masks) - 1)] & ((1 << later) - 1)), 1):
+            enough = next((depth for depth, mask in enumerate(masks) if not mask >> earlier & 1), None)
+            pairs.append((symbol.rewrites[earlier], symbol.rewrites[later], enough))
+    for i, (first, second, enough) in enumerate(pairs[:_SHOWN], 1):
+        message = f"not PL({k}): a lookahead of {k} does not decide between two productions of {symbol.label}"
+        message += f", nor for {len(pairs) - i} more" if i == _SHOWN < len(pairs) else ""
+        advice = (
+            f"k = {enough} decides"
+            if enough
+            else "no k decides; the parser follows both, which is exact but slower"
+        )
+        yield _warning("conflict", message, first, advice, related=(("productions", second.index),))

@@ -1,0 +1,118 @@
+"""Deriving a random graph: always rewrite the nonterminal with the lowest number."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from grx import Directions, Graph
+from grx.values.labels import Attributes, Label
+from grx.values.numbering import numbering_problem
+from grx.values.predicates import Expression
+from grx.values.productions import BLANK
+from grx_setpl.rewriting import Detail, Rewrite, Symbol
+from grx_setpl.tables import Tables
+
+# The steps so far, newest first: the earlier ones, the node, its production, and the size of the form before.
+Trail: TypeAlias = "tuple[Trail, int, Rewrite, int] | None"
+
+
+def unwound(trail: Trail) -> list[tuple[int, Rewrite, int]]:
+    steps = []
+    while trail:
+        trail, node, rewrite, size = trail
+        steps.append((node, rewrite, size))
+    return steps[::-1]
+
+
+@dataclass
+class Derived:
+    """What a derivation gives. Edges are sorted by their higher node and then by their lower."""
+
+    labels: list[Label] = field(default_factory=list)
+    edges: list[tuple[int, int]] = field(default_factory=list)
+    edge_labels: list[Label] = field(default_factory=list)
+    details: list[Detail] = field(default_factory=list)
+    sources: dict[int, tuple[Graph, int]] = field(
+        default_factory=dict
+    )  # the node of the grammar that each is
+    predicates: list[tuple[Expression, Sequence[int]]] = field(
+        default_factory=list
+    )  # with the nodes they see
+
+    def note(self, graph: Graph, where: Expression | None, nodes: Sequence[int]) -> None:
+        self.sources.update((node, (graph, i)) for i, node in enumerate(nodes))
+        self.predicates += [(where, nodes)] if where else []
+
+    def flaw(self) -> str:
+        """Why this is no IE graph, if it is not."""
+        if len(set(self.edges)) < len(self.edges):
+            return "two different edges join the same two nodes"
+        problem = numbering_problem(len(self.labels), np.array(self.edges, np.int64).reshape(-1, 2))
+        return problem.message if problem else ""
+
+    def attributes(self) -> list[Attributes]:
+        """Those of the nodes, then those of the edges."""
+        nodes = [graph.attributes[i] for graph, i in self._sources()]
+        return nodes + [detail.attributes for detail in self.details]
+
+    def graph(
+        self, directions: Directions | None, labels: Sequence[Label], attributes: Sequence[Any]
+    ) -> Graph:
+        """The graph with these labels and attributes: those of the nodes, then those of the edges."""
+        size, points = len(self.labels), self.points()
+        dimensions = len(points[0]) if points else 0
+        return Graph(
+            points,
+            self.edges,
+            size=size,
+            labels=[None if label == BLANK else label for label in labels[:size]],
+            attributes=attributes[:size],
+            edge_labels=labels[size:],
+            edge_attributes=attributes[size:],
+            curves=[curve if curve and len(curve[0]) == dimensions else None for _, curve in self.details],
+            directions=directions,
+        )
+
+    def points(self) -> list[list[float]] | None:
+        """The positions, if the grammar gives one to every node."""
+        points: list[list[float]] = [
+            [] if graph.points is None else graph.points[i].tolist() for graph, i in self._sources()
+        ]
+        return points if {len(point) for point in points} in ({2}, {3}) else None
+
+    def _sources(self) -> Iterator[tuple[Graph, int]]:
+        return map(self.sources.__getitem__, range(len(self.labels)))
+
+
+def derive(tables: Tables, choose: Callable[[int, Symbol], Rewrite | None]) -> Derived | None:
+    """Apply what `choose(node, symbol)` gives wherever there is a choice. None gives up."""
+    derived, form, node = Derived(), tables.start(), 0
+    if isinstance(start := tables.grammar.start, Graph):
+        derived.note(start, None, range(len(start)))
+    derived.predicates += [(tables.grammar.where, range(form.size))] if tables.grammar.where else []
+    while node < form.size:
+        symbol, waiting = form.pending[node]
+        if (rewrite := symbol.rewrites[0] if symbol.terminal else choose(node, symbol)) is None:
+            return None
+        if rewrite.production:
+            nodes = [node, *range(form.size, form.size + rewrite.growth)]
+            derived.note(rewrite.production.right, rewrite.where, nodes)
+        final, placed = rewrite.apply(node, form.size, waiting)
+        form.advance(node, rewrite, placed)
+        derived.labels += rewrite.labels[:1]
+        for (other, tie), detail in sorted(final.items(), key=lambda edge: edge[0][0]):
+            derived.edges.append((other, node))
+            derived.edge_labels.append(tie.label)
+            derived.details.append(detail)
+        node += 1
+    return derived
+
+
+def replay(tables: Tables, trail: Trail) -> Derived:
+    """The graph of a finished trail, which may leave out the nodes that had no choice."""
+    chosen = {node: rewrite for node, rewrite, _ in unwound(trail)}
+    derived = derive(tables, lambda node, symbol: chosen.get(node, symbol.rewrites[0]))
+    assert derived is not None
+    return derived

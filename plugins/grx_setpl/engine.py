@@ -1,0 +1,53 @@
+"""The engine `setpl`.
+
+M. R. Ogiela and M. Piekarczyk, "Random Graph Languages for Distorted and Ambiguous Patterns: Single Layer
+Model". `docs/definitions.md` gives the definitions that the paper leaves out, and our departures from it.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from grx import Engine, Grammar, Graph, Parse, option
+from grx.values.problems import Problem
+from grx_setpl import aggregation, conditions, inference, listing, parser, sampling
+from grx_setpl.tables import Tables
+
+
+class Setpl(Engine):
+    """Stochastic ETPL(k) grammars with predicates on attributes."""
+
+    smoothing: float = option(
+        0.0, "Inference: the share of each direction that goes to its two neighbours.", least=0, below=1
+    )
+    tolerance: float | None = option(
+        0.1,
+        "Inference: how far attributes may stray, as a share of their size; none for no predicates.",
+        least=0,
+        most=1e6,
+    )
+    fold: bool = option(False, "Inference: fold repeats into recursion.")
+    verbatim: bool = option(False, "Inference: keep each graph apart and whole, with positions and curves.")
+    outcomes: bool = option(True, "Listing: give each outcome of the random labels, not the random graphs.")
+    limit: int = option(2_000_000, "The steps that a search may take where k does not decide.", least=1)
+
+    def aggregate(self, graphs: Sequence[Graph]) -> list[Graph]:
+        return aggregation.aggregate(graphs)
+
+    def infer(self, graphs: Sequence[Graph]) -> Grammar:
+        if self.verbatim:
+            return inference.transcribe(graphs)
+        return inference.infer(graphs, self.smoothing, self.tolerance, self.fold)
+
+    def parse(self, grammar: Grammar, graph: Graph) -> Parse:
+        return parser.parse(grammar.derived(Tables), graph, self.limit)
+
+    def sample(self, grammar: Grammar, random: np.random.Generator, max_nodes: int | None) -> Graph:
+        return sampling.sample(grammar.derived(Tables), random, max_nodes, self.limit)
+
+    def expand(self, grammar: Grammar, max_nodes: int) -> Iterator[tuple[Graph, float]]:
+        search = listing.Listing(grammar.derived(Tables), max_nodes, self.limit)
+        return search.outcomes() if self.outcomes else search.random_graphs()
+
+    def check(self, grammar: Grammar) -> Iterable[Problem]:
+        return conditions.check(grammar.derived(Tables))

@@ -1,0 +1,101 @@
+"""Choosing among a nonterminal's productions by the k-TL graph: a node and its first k new successors.
+
+A set of productions is an integer with a bit for each, so a choice among thousands costs a few word
+operations.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TypeAlias
+
+from grx import Distribution
+from grx.values.labels import Label
+
+Outlook: TypeAlias = list[tuple[set[str], set[str]]]  # for each successor: its edge's labels, and its own
+Index: TypeAlias = dict[
+    str | None, int
+]  # the productions that allow each label; None is "no more successors"
+
+
+def members(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def _allowing(index: Index, labels: Iterable[str | None]) -> int:
+    mask = 0
+    for label in labels:
+        mask |= index.get(label, 0)
+    return mask
+
+
+def _matching(index: Index, label: Label) -> int:
+    return _allowing(index, label) if isinstance(label, Distribution) else index.get(str(label), 0)
+
+
+class Lookahead:
+    """Built from each production's root labels and outlook. With no outlook, it allows any successors."""
+
+    def __init__(self, productions: Sequence[tuple[set[str], Outlook | None]]) -> None:
+        self.productions = productions
+        self.all = (1 << len(productions)) - 1
+        self.open = sum(1 << i for i, (_, outlook) in enumerate(productions) if outlook is None)
+        self.roots: Index = {}
+        widest = max(len(outlook or ()) for _, outlook in productions)
+        self.successors: list[tuple[Index, Index]] = [({}, {}) for _ in range(widest + 1)]
+        for i, (roots, outlook) in enumerate(productions):
+            entries: list[tuple[Index, Iterable[str | None]]] = [(self.roots, roots)]
+            if outlook is not None:
+                for indexes, labels in zip(self.successors, [*outlook, ([None], [])], strict=False):
+                    entries += zip(indexes, labels, strict=True)
+            for index, outcomes in entries:
+                for outcome in outcomes:
+                    index[outcome] = index.get(outcome, 0) | 1 << i
+
+    def choose(self, root: Label, successors: Iterable[tuple[Label, Label]]) -> tuple[int, bool]:
+        """The productions that fit a node of the input, and True; or those that came nearest, and False.
+
+        It looks no further than it must, and past k where k does not decide.
+        """
+        if not (viable := _matching(self.roots, root)):
+            return self.all, False
+        rest = iter(successors)
+        for edges, nodes in self.successors:
+            if not viable & (viable - 1):
+                break
+            successor = next(rest, None)
+            fitting = (
+                _matching(edges, successor[0]) & _matching(nodes, successor[1])
+                if successor
+                else edges.get(None, 0)
+            )
+            if not (narrowed := viable & (fitting | self.open)):
+                return viable, False
+            viable = narrowed
+            if not successor:
+                break
+        return viable, True
+
+    def rivals(self, production: int) -> list[int]:
+        """The productions that some input confuses with this one, for k = 0, 1, ... until nothing changes."""
+        roots, outlook = self.productions[production]
+        masks = [_allowing(self.roots, roots) & ~(1 << production)]
+        if outlook is not None:
+            for (edges, nodes), (edge_labels, labels) in zip(self.successors, outlook, strict=False):
+                masks.append(
+                    masks[-1] & (_allowing(edges, edge_labels) & _allowing(nodes, labels) | self.open)
+                )
+            masks.append(masks[-1] & (self.successors[len(outlook)][0][None] | self.open))
+        return masks
+
+    @cached_property
+    def least_k(self) -> int:
+        """The least k that decides as many choices as any k does."""
+        return max(masks.index(masks[-1]) for masks in map(self.rivals, range(len(self.productions))))
+
+    @cached_property
+    def decides(self) -> bool:
+        """Whether some k decides every choice."""
+        return not any(self.rivals(production)[-1] for production in range(len(self.productions)))
