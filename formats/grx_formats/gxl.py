@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element
 
+from grx import markup
 from grx.errors import GrxError
 from grx.files import write
 from grx.interfaces.format import Format, Listed
+from grx.markup import escaped, required
 from grx.values.graph import Graph
 from grx.values.labels import Value
 from grx.values.records import Record, Records
-from grx_formats import markup
 from grx_formats.items import only_graphs, warn
-from grx_formats.markup import escaped, required
 
 _COLLECTIONS = ("vec", "seq", "tup", "set", "bag")
 _TAGS = {bool: "bool", int: "int", float: "float", str: "string"}

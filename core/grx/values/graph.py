@@ -1,20 +1,27 @@
 """The one graph type: drawings, IE graphs and random graphs."""
 
 import copy
-from collections.abc import Callable, Iterable, Mapping, Sized
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from grx import limits
-from grx.errors import GrxError
+from grx.errors import GrxError, GrxWarning
 from grx.values.arrays import Floats, Ints, coordinates, frozen, whole_numbers
 from grx.values.directions import Directions
 from grx.values.labels import NO_ATTRIBUTES, Attributes, Label, as_attributes, as_label
+from grx.values.numbering import ascending, ie_problems
+from grx.values.problems import require_none
 from grx.values.proximity import delaunay_edges
+
+if TYPE_CHECKING:
+    import networkx
 
 T = TypeVar("T")
 
@@ -24,8 +31,9 @@ class Graph:
     """An immutable graph whose nodes are numbered from 0. Every part but the edges is optional.
 
     With `edges=None`, points are joined by their Delaunay edges. An edge stands once, where and as it was
-    first listed; its label and its curve run from its first node to its second. Graphs are equal when their
-    content is, whatever the order of the edges and whatever `name`, `category` and `ids` call them.
+    first listed, with a warning if a later listing differs; its label and its curve run from its first node to
+    its second. Graphs are equal when their content is, whatever the order of the edges and whatever `name`,
+    `category` and `ids` call them. With `directions`, the graph must be a valid IE graph.
     """
 
     size: int
@@ -68,25 +76,23 @@ class Graph:
             raise GrxError(f"size={size} is not the number of nodes")
         if edges is None and places is not None:
             listed = delaunay_edges(places)
-        kept = _first_listings(listed, size)
-
-        def per_edge(
-            given: Iterable[Any] | None, convert: Callable[[Any], T], blank: T, what: str
-        ) -> tuple[T, ...]:
-            if given is None:
-                return (blank,) * len(kept)
-            column = _column(given, len(listed), convert, blank, what)
-            return tuple(map(column.__getitem__, kept.tolist()))
-
+        kept, count = _first_listings(listed, size), len(listed)
+        edge_labels = _column(edge_labels, count, as_label, None, "edge_labels")
+        edge_attributes = _column(edge_attributes, count, as_attributes, NO_ATTRIBUTES, "edge_attributes")
+        curves = _column(curves, count, lambda curve: _curve(curve, places), None, "curves")
+        if directions is not None:
+            directions = directions if isinstance(directions, Directions) else Directions(directions)
+            require_none(ie_problems(size, listed, edge_labels, directions))
+            listed, edge_labels, curves = ascending(listed, edge_labels, curves, directions)
         vars(self).update(
             size=size,
             points=places,
-            edges=frozen(listed[kept]),
+            edges=frozen(listed),
             labels=_column(labels, size, as_label, None, "labels"),
             attributes=_column(attributes, size, as_attributes, NO_ATTRIBUTES, "attributes"),
-            edge_labels=per_edge(edge_labels, as_label, None, "edge_labels"),
-            edge_attributes=per_edge(edge_attributes, as_attributes, NO_ATTRIBUTES, "edge_attributes"),
-            curves=per_edge(curves, lambda curve: _curve(curve, places), None, "curves"),
+            edge_labels=edge_labels,
+            edge_attributes=edge_attributes,
+            curves=curves,
             directions=directions,
             graph_attributes=as_attributes(graph_attributes),
             name=str(name),
@@ -94,6 +100,47 @@ class Graph:
         )
         if ids is not None:
             vars(self)["ids"] = _unique(_column(ids, size, str, "", "ids"))
+        if kept is not None:
+            self._keep_edges(kept)
+
+    @classmethod
+    def unchecked(cls, size: int, edges: Ints, **parts: Any) -> "Graph":
+        """For plugins that make graphs in bulk: every part must be valid, and in the form that is stored."""
+        graph, blank = object.__new__(cls), (None,) * len(edges)
+        vars(graph).update(
+            size=size,
+            points=None,
+            edges=frozen(edges),
+            labels=(None,) * size,
+            attributes=(NO_ATTRIBUTES,) * size,
+            edge_labels=blank,
+            edge_attributes=(NO_ATTRIBUTES,) * len(edges),
+            curves=blank,
+            directions=None,
+            graph_attributes=NO_ATTRIBUTES,
+            name="",
+            category="",
+        )
+        vars(graph).update(parts)
+        return graph
+
+    def _keep_edges(self, rows: Ints) -> None:
+        """Drop the later listings of edges, and say so if something is lost with them."""
+        columns = {name: getattr(self, name) for name in ("edge_labels", "edge_attributes", "curves")}
+        has_data = (
+            any(self.edge_labels) or any(self.edge_attributes) or any(c is not None for c in self.curves)
+        )
+        if has_data and (lost := list(conflicting_edges(self.edges.tolist(), *columns.values()))):
+            u, v = (self.ids[node] for node in self.edges[lost[0][1]])
+            warnings.warn(
+                f"{self.name or 'graph'}: two nodes have one edge at most, so parallel edges with other data "
+                f"are dropped: {len(lost)} in all, the first from {u!r} to {v!r}",
+                GrxWarning,
+                stacklevel=3,
+            )
+        vars(self)["edges"] = frozen(self.edges[rows])
+        for name, column in columns.items():
+            vars(self)[name] = tuple(map(column.__getitem__, rows.tolist()))
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
@@ -123,6 +170,24 @@ class Graph:
             raise GrxError(f"{purpose} needs coordinates, and {self.name or 'the graph'} has none")
         return np.empty((0, 2))
 
+    @staticmethod
+    def from_networkx(graph: "networkx.Graph[Any]") -> "Graph":
+        """Any kind of networkx graph. Positions come from `pos`, or from `x`, `y` and `z`."""
+        from grx.values.records import from_networkx
+
+        return from_networkx(graph)
+
+    def to_networkx(self) -> "networkx.Graph[Any]":
+        """A networkx graph on the ids, which is directed if an edge has a label or a curve."""
+        from grx.values.records import to_networkx
+
+        return to_networkx(self)
+
+    def _repr_svg_(self) -> str:
+        from grx.values.picture import as_svg
+
+        return as_svg(self)
+
     def __len__(self) -> int:
         return self.size
 
@@ -146,6 +211,29 @@ class Graph:
         return *nodes, frozenset(edges), self.directions, self.graph_attributes
 
 
+def conflicting_edges(
+    edges: Sequence[Sequence[int]],
+    labels: Sequence[Label | None],
+    attributes: Sequence[Mapping[str, object] | None],
+    curves: Sequence[Any],
+    inverse: Callable[[Label], object] = lambda label: label,
+) -> Iterator[tuple[int, int]]:
+    """Pairs of rows that join the same nodes but carry different things. `inverse` turns a label round."""
+
+    def carried(row: int) -> tuple[object, ...]:
+        label, course = labels[row], [] if curves[row] is None else np.asarray(curves[row]).tolist()
+        if edges[row][0] > edges[row][1]:
+            return label and inverse(label), attributes[row] or None, course[::-1]
+        return label, attributes[row] or None, course
+
+    firsts: dict[tuple[int, int], int] = {}
+    for row, (u, v) in enumerate(edges):
+        if (first := firsts.setdefault((u, v) if u < v else (v, u), row)) != row and carried(
+            first
+        ) != carried(row):
+            yield first, row
+
+
 def _bytes(array: Floats | None) -> bytes:
     return b"" if array is None else (array + 0.0).tobytes()  # adding zero turns -0.0 into 0.0
 
@@ -157,16 +245,19 @@ def _edge_table(given: ArrayLike) -> Ints:
     return edges.reshape(-1, 2)
 
 
-def _first_listings(edges: Ints, size: int) -> Ints:
-    """The rows that list an edge for the first time, in either direction."""
+def _first_listings(edges: Ints, size: int) -> Ints | None:
+    """The rows that list an edge for the first time, in either direction, or None if all do."""
+    if not len(edges):
+        return None
     low, high = np.minimum(edges[:, 0], edges[:, 1]), np.maximum(edges[:, 0], edges[:, 1])
-    if (astray := (low < 0) | (high >= size)).any():
+    if np.count_nonzero(astray := (low < 0) | (high >= size)):
         row = int(astray.argmax())
         nodes = f"the nodes are 0 to {size - 1}" if size else "there are none"
         raise GrxError(f"edge {row}, {tuple(edges[row].tolist())}, leads to no node: {nodes}")
-    rows = np.unique(low * size + high, return_index=True)[1]
-    rows.sort()
-    return rows
+    pairs = low * size + high
+    if len(set(pairs.tolist())) == len(pairs):
+        return None
+    return np.sort(np.unique(pairs, return_index=True)[1])
 
 
 def _column(
@@ -193,9 +284,6 @@ def _curve(given: ArrayLike | None, points: Floats | None) -> Floats | None:
 
 
 def _unique(ids: tuple[str, ...]) -> tuple[str, ...]:
-    seen: set[str] = set()
-    for node in ids:
-        if node in seen:
-            raise GrxError(f"two nodes have the id {node!r}")
-        seen.add(node)
+    if len(set(ids)) < len(ids):
+        raise GrxError(f"two nodes have the id {Counter(ids).most_common(1)[0][0]!r}")
     return ids

@@ -36,14 +36,14 @@ class Distribution(FrozenMap[float]):
     __slots__ = ()
 
     def __init__(self, probabilities: Mapping[str, float]) -> None:
-        super().__init__(probabilities)
-        for outcome, probability in self.items():
+        for outcome, probability in probabilities.items():
             if not (
                 isinstance(outcome, str) and isinstance(probability, numbers.Real) and 0 < probability <= 1
             ):
                 raise GrxError(
                     f"{outcome!r}({probability}): expected a label with a probability above 0, up to 1"
                 )
+        super().__init__({str(outcome): float(chance) for outcome, chance in probabilities.items()})
         if abs((total := math.fsum(self.values())) - 1) > 1e-9:
             raise GrxError(f"the probabilities of {', '.join(self)} sum to {total:g}, not 1")
 
@@ -64,10 +64,12 @@ Attributes: TypeAlias = FrozenMap[Value]
 
 NO_ATTRIBUTES: Attributes = FrozenMap()
 
+_SCALARS: tuple[Any, ...] = (float, bool, int, str)
+
 
 def as_label(given: object) -> Label | None:
     """The one form of a label: a certain outcome is plain text, and a mapping is a `Distribution`."""
-    if given is None or isinstance(given, Nonterminal):
+    if given is None or type(given) is str or isinstance(given, Nonterminal):
         return given
     if isinstance(given, str | numbers.Integral):
         return str(given)
@@ -78,20 +80,25 @@ def as_label(given: object) -> Label | None:
 
 
 def as_attributes(given: object) -> Attributes:
-    if given is None or (isinstance(given, Mapping) and not given):
+    if given is None or given is NO_ATTRIBUTES:
         return NO_ATTRIBUTES
-    if not isinstance(given, Mapping):
+    if not isinstance(given, dict) and not isinstance(given, Mapping):  # the first test is the quicker
         raise GrxError(f"attributes are a mapping from name to value, not {given!r}")
-    return FrozenMap({str(name): _as_value(name, value) for name, value in given.items()})
+    values = {str(name): v if type(v) in _SCALARS else as_value(name, v) for name, v in given.items()}
+    return FrozenMap(values) if values else NO_ATTRIBUTES
 
 
-def _as_value(name: str, given: object) -> Value:
+def as_value(name: str, given: object) -> Value:
     if isinstance(given, np.generic | np.ndarray):
         given = given.tolist()
-    if isinstance(given, str | int | float):
+    if type(given) is tuple and set(map(type, given)) <= {float}:
         return given
+    for scalar in _SCALARS:
+        if isinstance(given, scalar):
+            value: Value = scalar(given)  # a subclass might be written in a way of its own
+            return value
     if isinstance(given, Iterable) and not isinstance(given, Mapping):
         vector = tuple(given)
-        if all(isinstance(part, float | numbers.Real) for part in vector):
+        if all(issubclass(kind, numbers.Real) for kind in set(map(type, vector))):
             return tuple(map(float, vector))
     raise GrxError(f"attribute {name!r} must be a number, text or a vector of numbers, not {given!r}")

@@ -5,11 +5,12 @@ probability of a random one; `curve`; and the graph's `category` and `directions
 is reserved travels as `attribute.NAME`.
 """
 
+import json
 import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
@@ -17,7 +18,10 @@ from grx.errors import GrxError, GrxWarning
 from grx.values.arrays import Floats
 from grx.values.directions import Directions
 from grx.values.graph import Graph
-from grx.values.labels import Attributes, Distribution, Label
+from grx.values.labels import Attributes, Distribution, Label, as_value
+
+if TYPE_CHECKING:
+    import networkx
 
 Record: TypeAlias = dict[str, Any]
 
@@ -64,7 +68,6 @@ class Records:
                 raise GrxError(f"the edge from {u!r} to {v!r} leads to no node {v if u in number else u!r}")
         points = self._take_points()
         nodes, edges = [values for _, values in self.nodes], [values for _, _, values in self.edges]
-        directions = self.values.pop("directions", None)
         return Graph(
             points,
             [(number[u], number[v]) for u, v, _ in self.edges],
@@ -74,10 +77,10 @@ class Records:
             edge_labels=[_take_label(values) for values in edges],
             curves=[_take_curve(values, points) for values in edges],
             edge_attributes=[_unescaped(values) for values in edges],
-            directions=None if directions is None else _directions(directions),
+            directions=_take_directions(self.values),
             category=self.values.pop("category", ""),
-            graph_attributes=_unescaped(self.values),
             name=self.name or self.values.pop("name", ""),
+            graph_attributes=_unescaped(self.values),
         )
 
     def _take_points(self) -> Floats | None:
@@ -96,6 +99,53 @@ class Records:
                     f"node {node!r} has {len(point)} coordinates, but the first has {len(points[0])}"
                 )
         return np.array(points)
+
+
+def to_networkx(graph: Graph) -> "networkx.Graph[Any]":
+    import networkx
+
+    records = Records.of(graph)
+    result: networkx.Graph[Any] = networkx.DiGraph() if is_directed(graph) else networkx.Graph()
+    result.graph.update(records.values | ({"name": graph.name} if graph.name else {}))
+    result.add_nodes_from(records.nodes)
+    result.add_edges_from(records.edges)
+    return result
+
+
+def from_networkx(graph: "networkx.Graph[Any]") -> Graph:
+    import networkx
+
+    if not isinstance(graph, networkx.Graph):
+        raise GrxError(f"expected a networkx graph, not {type(graph).__name__}")
+    dropped: set[str] = set()
+    nodes = [(str(node), storable(values, dropped)) for node, values in graph.nodes(data=True)]
+    edges = [(str(u), str(v), storable(values, dropped)) for u, v, values in graph.edges(data=True)]
+    records = Records("", storable(graph.graph, dropped), nodes, edges)
+    warn_dropped(graph.name or "graph", dropped)
+    return records.graph()
+
+
+def is_directed(graph: Graph) -> bool:
+    """Whether it matters which end of an edge comes first."""
+    return any(part is not None for part in (*graph.edge_labels, *graph.curves))
+
+
+def storable(values: Mapping[Any, Any], dropped: set[str]) -> Record:
+    """Those of another tool's values that a graph can hold. The names of the rest join `dropped`."""
+    kept = {}
+    for name, value in values.items():
+        try:
+            kept[str(name)] = value if name in ("label", "curve") else as_value(name, value)
+        except GrxError:
+            if value is not None and not (isinstance(value, dict) and not value):
+                dropped.add(str(name))
+    return kept
+
+
+def warn_dropped(place: object, names: set[str]) -> None:
+    if names:
+        message = f"{place}: attributes that are not numbers, text or vectors are dropped: {', '.join(sorted(names))}"
+        warnings.warn(message, GrxWarning, stacklevel=2)
 
 
 def _place_names(values: Record) -> tuple[str, ...]:
@@ -153,8 +203,14 @@ def _unescaped(values: Record) -> Record:
 
 
 def _spelt(directions: Directions) -> str:
-    return " ".join(directions.names)
+    names = len(directions.names) if directions.numbered else directions.names
+    return json.dumps({"names": names, "others": directions.others}, ensure_ascii=False)
 
 
-def _directions(spelt: object) -> Directions:
-    return Directions(tuple(str(spelt).split()))
+def _take_directions(values: Record) -> Directions | None:
+    if not str(values.get("directions")).startswith('{"names"'):
+        return None
+    try:
+        return Directions(**json.loads(values.pop("directions")))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise GrxError(f"the graph's directions are malformed: {error}") from error

@@ -1,4 +1,4 @@
-"""XML in and out, for GXL, CXL and GraphML."""
+"""XML in and out, for every plugin that needs it: no entities, bounded nesting, and faults with their line."""
 
 import re
 from pathlib import Path

@@ -1,0 +1,69 @@
+"""Errors and warnings about a place in a file, as data and as text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from grx.errors import GrxError
+
+_SHOWN = 50  # characters of a long line, either side of the start of a span
+
+
+@dataclass(frozen=True)
+class Span:
+    """A stretch of one line. Lines and columns count from 1, and the end is exclusive."""
+
+    line: int
+    column: int
+    end_column: int
+    source: str  # the line, or the part of a long one that begins at `source_column`
+    source_column: int = 1
+
+    @classmethod
+    def within(cls, text: str, start: int, end: int, line: int, line_start: int) -> "Span":
+        """The span from `start` to `end` of a text, on the line that begins at `line_start`."""
+        first = line_start if start - line_start < 2 * _SHOWN else start - _SHOWN
+        source = text[first : start + 3 * _SHOWN].partition("\n")[0]
+        end = max(min(end, first + len(source)), start + 1)
+        return cls(line, start - line_start + 1, end - line_start + 1, source, first - line_start + 1)
+
+    def marked(self, mark: str, gutter: int) -> list[str]:
+        from rich.cells import cell_len
+
+        source = "".join(c if c.isprintable() else " " if c.isspace() else "?" for c in self.source)
+        start, end = self.column - self.source_column, self.end_column - self.source_column
+        cut = "..." if self.source_column > 1 else ""
+        marks = " " * cell_len(cut + source[:start]) + mark * max(cell_len(source[start:end]), 1)
+        return [f"{self.line:>{gutter}} | {cut}{source}", f"{'':{gutter}} | {marks}"]
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """What is wrong with a file, where, and what to do about it."""
+
+    file: str
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+    help: str = ""
+    span: Span | None = None
+    related: tuple[Span, ...] = ()  # other places that have a part in it
+
+    def __str__(self) -> str:
+        spans = sorted([self.span, *self.related], key=lambda span: span.line) if self.span else []
+        gutter = len(str(spans[-1].line)) if spans else 1
+        place = f"{self.file}:{self.span.line}:{self.span.column}" if self.span else self.file
+        lines = [f"{self.severity}[{self.code}]: {self.message}", f"{'':{gutter}}--> {place}"]
+        lines += [f"{'':{gutter}} |"] if spans else []
+        lines += [line for span in spans for line in span.marked("^" if span is self.span else "-", gutter)]
+        return "\n".join([*lines, f"{'':{gutter}} = help: {self.help}"] if self.help else lines)
+
+
+class SourceError(GrxError):
+    """All the errors of a file that is written by hand."""
+
+    def __init__(self, diagnostics: list[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.diagnostics))

@@ -1,0 +1,17 @@
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from grx.diagnostics import Diagnostic
+from grx.interfaces.format import Format
+
+
+class SourceFormat(Format, ABC):
+    """A format that people write by hand, and that `grx check` and `grx fmt` therefore know more about."""
+
+    @abstractmethod
+    def check(self, path: Path, engine: str) -> list[Diagnostic]:
+        """All errors and warnings, with those that `engine` has about grammars."""
+
+    @abstractmethod
+    def tidied(self, path: Path) -> bytes:
+        """The file in the standard layout, with the same meaning and comments."""

@@ -1,0 +1,16 @@
+"""What a file of grammars says about itself."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from grx.values.labels import Attributes, as_attributes
+
+
+@dataclass(frozen=True, init=False)
+class Settings:
+    """The `model { name = value }` block of a `.grm` file: how its grammars were learnt and are to be used."""
+
+    attributes: Attributes
+
+    def __init__(self, attributes: Mapping[str, object]) -> None:
+        vars(self)["attributes"] = as_attributes(attributes)

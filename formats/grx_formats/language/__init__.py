@@ -1,0 +1,1 @@
+"""The `.ieg` and `.grm` languages: text, then statements, then values, and back."""

@@ -1,0 +1,71 @@
+"""The two formats, as the registry sees them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, ClassVar
+
+from grx.diagnostics import Diagnostic, SourceError
+from grx.errors import GrxError
+from grx.interfaces.source import SourceFormat
+from grx_formats.items import encoded, only_graphs, read_text
+from grx_formats.language.report import Report
+
+
+class _Language(SourceFormat):
+    language: ClassVar[str]
+
+    def read(self, path: Path) -> Iterator[object]:
+        from grx_formats.language.reading import items_of
+
+        return items_of(self.language, Report(str(path), read_text(path)))
+
+    def check(self, path: Path, engine: str) -> list[Diagnostic]:
+        from grx_formats.language.reading import items_of
+
+        report = Report(str(path), read_text(path))
+        try:
+            for _ in items_of(self.language, report, engine):
+                pass
+        except SourceError as error:
+            return error.diagnostics
+        return report.in_order()
+
+    def tidied(self, path: Path) -> bytes:
+        from grx_formats.language.layout import laid_out
+
+        return encoded(laid_out(self.language, Report(str(path), read_text(path))))
+
+
+class Ieg(_Language):
+    """Drawings, IE graphs and random graphs as text."""
+
+    language = "ieg"
+
+    def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
+        from grx_formats.language.writing import graph_texts
+
+        _write_paragraphs(graph_texts(only_graphs(items, path)), file)
+
+
+class Grm(_Language):
+    """Graph grammars as text."""
+
+    language = "grm"
+
+    def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
+        from grx.values.grammar import Grammar
+        from grx.values.settings import Settings
+        from grx_formats.language.writing import grammar_texts
+
+        for item in items:
+            if not isinstance(item, Grammar | Settings):
+                found = type(item).__name__.lower()
+                raise GrxError(
+                    f"a .grm file holds grammars, not a {found}; `grx infer` makes one from graphs"
+                )
+        _write_paragraphs(grammar_texts(items), file)
+
+
+def _write_paragraphs(paragraphs: Iterable[str], file: BinaryIO) -> None:
+    for i, paragraph in enumerate(paragraphs):
+        file.write(encoded(f"\n{paragraph}\n" if i else f"{paragraph}\n"))

@@ -1,0 +1,183 @@
+"""From the statements of a `grammar` block to a `Grammar`."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from grx.errors import GrxError
+from grx.values.grammar import Grammar
+from grx.values.graph import Graph
+from grx.values.labels import Nonterminal
+from grx.values.predicates import Expression, joined
+from grx.values.problems import Part, Problem
+from grx.values.productions import Image, Production, Rule
+from grx.values.validity import grammar_problems
+from grx_formats.language import syntax
+from grx_formats.language.graphs import Body
+from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, normalised
+from grx_formats.language.report import Report
+from grx_formats.language.syntax import Block, Broken, Listing, Setting, Term, name_of
+
+
+def grammar_of(block: Block, scope: Scope, report: Report, engine: str | None) -> Grammar | None:
+    """The grammar, unless it has errors. With an `engine`, warnings are reported too."""
+    errors, source = report.errors, _Source(block, scope, report)
+    parts, grammar = source.parts(), None
+    with suppress(GrxError):  # the loop below says what is wrong, and where
+        grammar = Grammar(**parts, attributes=source.attributes, name=name_of(block.name or ('""', 0)))
+    if grammar is None or engine:
+        source.report_all(grammar_problems(**parts))
+    if grammar is not None and engine and report.errors == errors and not source.is_damaged():
+        from grx.languages import check
+
+        source.report_all(check(grammar, engine))
+    return grammar
+
+
+class _Source:
+    """A grammar's statements, which know where each part of the grammar stands."""
+
+    def __init__(self, block: Block, scope: Scope, report: Report) -> None:
+        self.block, self.report = block, report
+        self.scope = scope.within(block.lines, report)
+        bodies = [Body(line, report) for line in block.lines if isinstance(line, Block)]
+        self.starts = [body for body in bodies if body.block.head[0] == "start"]
+        self.productions = [body for body in bodies if body.block.head[0] != "start"]
+        self.broken = any(isinstance(line, Broken) and line.text for line in block.lines)
+        listings = (line for line in block.lines if isinstance(line, Listing) and line.keyword == "carriers")
+        self.carriers = [word for line in listings for word in line.entries]
+        settings = [line for line in block.lines if isinstance(line, Setting)]
+        self.k = [setting for setting in settings if setting.name[0] == "k"]
+        self.attributes = attributes_of([setting for setting in settings if setting.name[0] != "k"], report)
+
+    def parts(self) -> dict[str, Any]:
+        return {
+            "start": self._start(),
+            "productions": list(map(self._production, self.productions, self._chances())),
+            "directions": self.scope.directions,
+            "k": (attributes_of(self.k, self.report) or {"k": 1})["k"],
+            "carriers": list(map(name_of, self.carriers)),
+            "where": _predicate(self.starts[0]) if self.starts else None,
+        }
+
+    def is_damaged(self) -> bool:
+        return self.broken or any(body.damaged for body in self.starts + self.productions)
+
+    def report_all(self, problems: Iterable[Problem]) -> None:
+        """Report the problems that do not merely follow from an error already reported."""
+        muted = {"unknown-direction"} if self.scope.damaged else set()
+        muted |= {"unreached"} if self.is_damaged() or not self.starts else set()
+        muted |= {"undefined", "probability"} if self.broken else set()
+        for problem in problems:
+            body = self._body(problem.part)[0]
+            follows = body is not None and body.damaged and problem.code in ("root", "predicate", "embedding")
+            if problem.code not in muted and not follows:
+                self.report.add_problem(
+                    problem, self._on_label if problem.code == "undefined" else self._locate
+                )
+
+    def _start(self) -> Graph | Nonterminal:
+        for body in self.starts[1:]:
+            first = [self.starts[0].block.head[1]]
+            self.report.add("start", body.block.head[1], "a grammar has one start", "keep one of them", first)
+        if not self.starts:
+            if not self.broken:
+                help = "add `start <S>`, or a start graph such as `start { 1: a; 2: <B>; 1 -s-> 2 }`"
+                self.report.add("start", self.block.head[1], "the grammar has no start", help)
+            return Graph()
+        symbol = label_of(self.starts[0].block.name, self.report)
+        return symbol if isinstance(symbol, Nonterminal) else self._side(self.starts[0])
+
+    def _side(self, body: Body) -> Graph:
+        body.put_in_order()
+        return body.graph(self.scope.directions)
+
+    def _chances(self) -> list[float]:
+        """The probability of each production. Those that give none share what the others leave."""
+        rivals: dict[object, list[int]] = {}
+        for i, body in enumerate(self.productions):
+            rivals.setdefault(label_of(body.block.head, self.report), []).append(i)
+        chances = [1.0] * len(self.productions)
+        for rows in rivals.values():
+            given = {i: chance[0] for i in rows if (chance := self.productions[i].block.chance)}
+            left = 1 - sum(given.values())
+            share = left / (len(rows) - len(given) or 1) if 1e-9 < left < math.inf else 1.0
+            for i, chance_ in zip(rows, normalised([given.get(i, share) for i in rows]), strict=True):
+                chances[i] = chance_
+        return chances
+
+    def _production(self, body: Body, chance: float) -> Production:
+        left: Any = label_of(body.block.head, self.report)
+        keep: list[Any] = [name_of(side) for line in body.lines[Listing] for side in line.entries]
+        rules = list(map(self._rule, body.lines[syntax.Rule]))
+        return Production(left, self._side(body), chance, rules, keep, _predicate(body))
+
+    def _rule(self, rule: syntax.Rule) -> Rule:
+        side: Any = name_of(rule.side)
+        return Rule(label_of(rule.label, self.report), side, tuple(map(self._image, rule.images)))
+
+    def _image(self, image: syntax.Image) -> Image:
+        node, neighbour, label = (label_of(part, self.report) for part in image[1:4])
+        side: Any = name_of(image.side)
+        attributes: Any = attributes_of(image.attributes, self.report)
+        dimensions = 3 if image.curve and len(image.curve.points[0]) == 3 else 2
+        return Image(
+            node,
+            neighbour,
+            label,
+            side,
+            attributes,
+            tuple(course_of(image.curve, dimensions, self.report) or ()),
+        )
+
+    def _body(self, part: Part) -> tuple[Body | None, Part]:
+        """The start graph or production that a part lies in, and the rest of its path."""
+        match part:
+            case ("start", *rest) if self.starts:
+                return self.starts[0], tuple(rest)
+            case ("productions", int(i), *rest):
+                return self.productions[i], tuple(rest)
+        return None, part
+
+    def _locate(self, part: Part) -> int:
+        body, rest = self._body(part)
+        if body is None:
+            if rest[:1] == ("k",) and self.k:
+                return self.k[-1].name[1]
+            return int(self.carriers[int(rest[1])][1]) if rest[:1] == ("carriers",) else self.block.head[1]
+        match rest:
+            case ("probability",) if body.block.chance:
+                return body.block.chance[1]
+            case ("nodes" | "edges", int()):
+                return body.locate(rest)
+            case ("rules", int(i), "images", int(j)):
+                return int(body.lines[syntax.Rule][i].images[j].at)
+            case ("rules", int(i)):
+                return int(body.lines[syntax.Rule][i].at) + 1
+            case ("keep",) if body.lines[Listing]:
+                return int(body.lines[Listing][0].at)
+            case ("where", int(i)):
+                return list(_offsets(body.lines[Term]))[i]
+        return (body.block.name or body.block.head)[1]
+
+    def _on_label(self, part: Part) -> int:
+        body, rest = self._body(part)
+        label = body.nodes[int(rest[1])].label if body and rest else None
+        return label[1] if label else self._locate(part)
+
+
+def _predicate(body: Body) -> Expression | None:
+    """All the `where` lines of a block must hold."""
+    return joined("and", [term.expression for term in body.lines[Term]]) if body.lines[Term] else None
+
+
+def _offsets(lines: list[Term]) -> Iterator[int]:
+    """The offset of each part of a block's predicate, in the order of `predicates.walk`."""
+    if len(lines) > 1:
+        yield lines[0].at
+    stack = lines[::-1]
+    while stack:
+        term = stack.pop()
+        yield term.at
+        stack += term.operands[::-1]

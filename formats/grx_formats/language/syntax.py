@@ -1,0 +1,252 @@
+"""The statements of a file, and how the rules of the lark grammars make them.
+
+Every `at` is an offset into the text. Statements are well formed, but may still mean nothing.
+"""
+
+import json
+import math
+import re
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
+
+from grx.values.labels import Value
+from grx.values.predicates import Attribute, Comparison, Constant, Expression, InEdge, Operation
+
+Word: TypeAlias = tuple[str, int]  # a token as it stands in the file, quotes included, and its offset
+Numbers: TypeAlias = tuple[float, ...]
+Vector: TypeAlias = tuple[Numbers, int]
+Chance: TypeAlias = tuple[float, int]
+Parts: TypeAlias = list[Any]
+
+_TRUTH = {"true": True, "false": False}
+_INSIDE_BRACKETS = re.compile(r"\(([^)]*)")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,4000}")
+
+
+class Odds(NamedTuple):
+    outcomes: list[tuple[Word, Chance]]
+    at: int
+
+
+class Curve(NamedTuple):
+    points: list[Numbers]
+    at: int
+
+
+class Setting(NamedTuple):
+    name: Word
+    value: Value
+
+
+class Node(NamedTuple):
+    name: Word
+    label: Word | Odds | None
+    place: Vector | None
+    attributes: list[Setting] | None
+
+
+class Edge(NamedTuple):
+    source: Word
+    label: Word | Odds | None
+    target: Word
+    curve: Curve | None
+    attributes: list[Setting] | None
+
+
+class Listing(NamedTuple):
+    """A keyword with what follows it: `directions`, `relations`, `carriers`, `keep` or `version`."""
+
+    keyword: str
+    at: int
+    entries: Parts
+
+
+class Image(NamedTuple):
+    at: int
+    node: Word | Odds | None
+    neighbour: Word | Odds | None
+    label: Word | Odds | None
+    side: Word
+    curve: Curve | None
+    attributes: list[Setting] | None
+
+
+class Rule(NamedTuple):
+    at: int
+    label: Word | Odds | None
+    side: Word
+    images: list[Image]
+
+
+class Term(NamedTuple):
+    """A predicate or a part of one."""
+
+    expression: Expression
+    at: int
+    operands: tuple["Term", ...] = ()
+
+
+class Broken(NamedTuple):
+    """A statement that could not be read, and has been reported."""
+
+    text: str
+
+
+class Block(NamedTuple):
+    """A `graph`, `grammar`, `model` or `start`, or a production, whose `head` is its nonterminal."""
+
+    head: Word
+    lines: Parts
+    name: Word | None = None
+    category: Word | None = None
+    chance: Chance | None = None
+
+
+def name_of(word: Word) -> str:
+    text = word[0]
+    return json.loads(text, strict=False) if text[0] == '"' else text
+
+
+def _number(text: str) -> int | float:
+    return int(text) if "." not in text and _INTEGER.fullmatch(text) else float(text)
+
+
+def _operation(operator: str, at: int, operands: Parts) -> Term:
+    return Term(Operation(operator, tuple(term.expression for term in operands)), at, tuple(operands))
+
+
+class Rules:
+    """A method for each rule, which takes the rule's parts."""
+
+    def start(self, parts: Parts) -> object:
+        return parts[0] if parts else None
+
+    def nothing(self, _: Parts) -> None:
+        return None
+
+    def broken(self, parts: Parts) -> Broken:
+        return Broken(parts[0][0])
+
+    def block(self, parts: Parts) -> Parts:
+        return parts[1:]
+
+    def graph(self, parts: Parts) -> Block:
+        head, name, category, lines = parts
+        return Block(head, lines, name, category)
+
+    def grammar(self, parts: Parts) -> Block:
+        return Block(parts[0], parts[3:], parts[1])
+
+    def model(self, parts: Parts) -> Block:
+        return Block(*parts)
+
+    def start_graph(self, parts: Parts) -> Block:
+        head, body = parts
+        return Block(head, body) if isinstance(body, list) else Block(head, [], body)
+
+    def production(self, parts: Parts) -> Block:
+        head, chance, lines = parts
+        return Block(head, lines, chance=chance)
+
+    def version(self, parts: Parts) -> Listing:
+        return Listing("version", parts[0][1], parts)
+
+    def directions(self, parts: Parts) -> Listing:
+        return Listing(parts[0][0], parts[0][1], parts[1:])
+
+    relations = carriers = keep = directions
+
+    def relation(self, parts: Parts) -> tuple[Word, Word]:
+        return parts[0], parts[1] or parts[0]
+
+    setting, node, edge = map(staticmethod, (Setting._make, Node._make, Edge._make))
+
+    def chain(self, parts: Parts) -> list[Edge]:
+        return [Edge._make([*parts[i : i + 3], None, parts[-1]]) for i in range(0, len(parts) - 3, 2)]
+
+    def curve(self, parts: Parts) -> Curve:
+        return Curve(list(chain.from_iterable(parts[1:])), parts[0][1])
+
+    def points(self, parts: Parts) -> list[Numbers]:
+        return [tuple(map(float, point.split(","))) for point in _INSIDE_BRACKETS.findall(parts[0][0])]
+
+    def point(self, parts: Parts) -> list[Numbers]:
+        return [parts[0][0]]
+
+    def distribution(self, parts: Parts) -> Odds:
+        return Odds(parts[1:], parts[0][1])
+
+    def outcome(self, parts: Parts) -> tuple[Word, Chance]:
+        return parts[0], parts[2]
+
+    def probability(self, parts: Parts) -> Chance:
+        (text, at), divisor = parts[0], float(parts[1][0]) if parts[1] else 1
+        return float(text) / divisor if divisor else math.inf, at
+
+    def attributes(self, parts: Parts) -> Parts:
+        return parts
+
+    def number(self, parts: Parts) -> Value:
+        return _number(parts[0][0])
+
+    def word(self, parts: Parts) -> Value:
+        return _TRUTH.get(parts[0][0], name_of(parts[0]))
+
+    def whole_vector(self, parts: Parts) -> Vector:
+        text, at = parts[0]
+        return tuple(map(float, text[1:-1].split(","))), at
+
+    def numbers(self, parts: Parts) -> Vector:
+        return tuple(float(text) for text, _ in parts[1:]), parts[0][1]
+
+    def vector_value(self, parts: Parts) -> object:
+        return parts[0][0]
+
+    def rule(self, parts: Parts) -> Rule:
+        return Rule(parts[0][1], *parts[2:])
+
+    def images(self, parts: Parts) -> list[Image]:
+        return [part for part in parts if isinstance(part, Image)]
+
+    def image(self, parts: Parts) -> Image:
+        return Image(parts[0][1], *parts[1:])
+
+    def where(self, parts: Parts) -> object:
+        return parts[1]
+
+    bracketed = where
+
+    def joined(self, parts: Parts) -> Term:
+        return _operation(*parts[1], operands=parts[::2])
+
+    infix = joined
+
+    def prefix(self, parts: Parts) -> Term:
+        return _operation(*parts[0], operands=parts[1:])
+
+    def call(self, parts: Parts) -> Term:
+        return _operation(*parts[0], operands=parts[2:])
+
+    def compared(self, parts: Parts) -> Term:
+        symbols, operands = tuple(symbol for symbol, _ in parts[1::2]), tuple(parts[::2])
+        return Term(Comparison(symbols, tuple(term.expression for term in operands)), parts[1][1], operands)
+
+    def constant(self, parts: Parts) -> Term:
+        text, at = parts[0]
+        return Term(Constant(name_of(parts[0]) if text[0] == '"' else _number(text)), at)
+
+    def vector_constant(self, parts: Parts) -> Term:
+        return Term(Constant(parts[0][0]), parts[0][1])
+
+    def identifier(self, parts: Parts) -> Term:
+        text, at = parts[0]
+        return Term(Constant(_TRUTH[text]) if text in _TRUTH else Attribute(text), at)
+
+    def node_attribute(self, parts: Parts) -> Term:
+        return Term(Attribute(name_of(parts[1]), int(parts[0][0][:-1])), parts[0][1])
+
+    def edge_attribute(self, parts: Parts) -> Term:
+        return Term(Attribute(name_of(parts[4]), (int(parts[2][0]), int(parts[3][0]))), parts[0][1])
+
+    def in_attribute(self, parts: Parts) -> Term:
+        return Term(Attribute(name_of(parts[3]), InEdge(int(parts[2][0]))), parts[0][1])
