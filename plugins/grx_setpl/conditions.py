@@ -36,7 +36,7 @@ def _warning(
 
 def _two_levels(rewrite: Rewrite) -> Iterator[Problem]:
     """TLP: a right side is a terminal root with its children."""
-    joined = {edge.holder for edge in rewrite.edges if not edge.other}
+    joined = {holder for holder, other, _, _ in rewrite.edges if not other}
     for node in islice((node for node in range(1, len(rewrite.labels)) if node not in joined), 1):
         message = f"not TLP: node {node + 1} of this right side is not joined to the root"
         yield _warning("tlp", message, rewrite, "join it to node 1, or derive it from a child", "nodes", node)
@@ -47,7 +47,7 @@ def _embedding(symbol: Symbol, rewrite: Rewrite, ties: list[Tie]) -> Iterator[Pr
     for tie in ties:
         if not tie.from_terminal or tie.side != "in":
             continue
-        images = {image[:3] for image in rewrite.images(tie)}
+        images = {image[:3] for image in rewrite.images[tie]}
         stays = [(holder, image) for holder, other, image in images if 0 in (holder, other)]
         if len(images) != 1:
             fault = f"has {len(images)} images" if images else "is dropped"

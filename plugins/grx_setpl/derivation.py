@@ -93,15 +93,16 @@ def derive(tables: Tables, choose: Callable[[int, Symbol], Rewrite | None]) -> D
         derived.note(start, None, range(len(start)))
     derived.predicates += [(tables.grammar.where, range(form.size))] if tables.grammar.where else []
     while node < form.size:
-        symbol, waiting = form.pending[node]
+        symbol = form.pending[node][0]
         if (rewrite := symbol.rewrites[0] if symbol.terminal else choose(node, symbol)) is None:
             return None
+        if not rewrite.labels:
+            return Derived()
         if rewrite.production:
             nodes = [node, *range(form.size, form.size + rewrite.growth)]
             derived.note(rewrite.production.right, rewrite.where, nodes)
-        final, placed = rewrite.apply(node, form.size, waiting)
-        form.advance(node, rewrite, placed)
-        derived.labels += rewrite.labels[:1]
+        final = form.rewrite(node, rewrite)
+        derived.labels.append(rewrite.labels[0])
         for (other, tie), detail in sorted(final.items(), key=lambda edge: edge[0][0]):
             derived.edges.append((other, node))
             derived.edge_labels.append(tie.label)

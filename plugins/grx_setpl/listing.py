@@ -95,9 +95,7 @@ class Listing:
         """Go on to the next choice and queue its alternatives, or to the end and give the graph."""
         form, node, least, trail = item
         while node < form.size and len((symbol := form.pending[node][0]).rewrites) == 1:
-            form.advance(
-                node, rewrite := symbol.rewrites[0], rewrite.apply(node, form.size, form.pending[node][1])[1]
-            )
+            form.rewrite(node, symbol.rewrites[0])
             node += 1
         if node >= form.size:
             derived = replay(self.tables, trail)
@@ -109,7 +107,7 @@ class Listing:
             if smallest <= self.max_nodes:
                 self.steps -= len(form.pending)
                 after = form.copy()
-                after.advance(node, rewrite, rewrite.apply(node, form.size, form.pending[node][1])[1])
+                after.rewrite(node, rewrite)
                 self.push(
                     weight + rewrite.weight,
                     _Unfinished(after, node + 1, smallest, (trail, node, rewrite, form.size)),

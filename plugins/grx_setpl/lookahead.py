@@ -12,6 +12,7 @@ from grx import Distribution
 from grx.values.labels import Label
 
 Outlook: TypeAlias = list[tuple[set[str], set[str]]]  # for each successor: its edge's labels, and its own
+Successors: TypeAlias = tuple[tuple[Label, Label], ...]  # the same of a node of the input
 Index: TypeAlias = dict[
     str | None, int
 ]  # the productions that allow each label; None is "no more successors"
@@ -54,13 +55,13 @@ class Lookahead:
                 for outcome in outcomes:
                     index[outcome] = index.get(outcome, 0) | 1 << i
 
-    def choose(self, root: Label, successors: Iterable[tuple[Label, Label]]) -> tuple[int, bool]:
-        """The productions that fit a node of the input, and True; or those that came nearest, and False.
+    def choose(self, root: Label, successors: Successors, among: int) -> tuple[int, bool]:
+        """Those of `among` that fit a node of the input, and True; or those that came nearest, and False.
 
         It looks no further than it must, and past k where k does not decide.
         """
-        if not (viable := _matching(self.roots, root)):
-            return self.all, False
+        if not (viable := among & _matching(self.roots, root)):
+            return among & self.all, False
         rest = iter(successors)
         for edges, nodes in self.successors:
             if not viable & (viable - 1):

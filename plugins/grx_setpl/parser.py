@@ -12,7 +12,6 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -23,16 +22,13 @@ from grx.values.parse import Step
 from grx.values.predicates import Expression, Undefined, holds
 from grx.values.productions import BLANK
 from grx_setpl import reasons, structures
+from grx_setpl.choice import EVERY, FEW, Choice, Chooser
 from grx_setpl.derivation import Trail, replay, unwound
-from grx_setpl.lookahead import members
-from grx_setpl.rewriting import Form, Placed, Rewrite, Symbol, log_chances
-from grx_setpl.subject import Subject, best_outcome
+from grx_setpl.rewriting import Form, Rewrite, log_chances
+from grx_setpl.subject import Subject, agreement, best_outcome
 from grx_setpl.tables import Tables
 
-FEW = 6  # threads that are cheap to follow: more are narrowed by structure, or dropped once all must fail
 STEPS_A_PART = 50  # allowed on top of the limit, for each node, edge and production
-
-Failure: TypeAlias = Callable[[], reasons.Mismatch]  # put into words only if it is the last
 
 
 @dataclass(slots=True)
@@ -40,12 +36,19 @@ class Thread:
     """The derivations that agree with the input so far and have led to one form."""
 
     form: Form
-    total: float = 0.0  # the log-probability of them all
-    best: float = 0.0  # that of the likeliest, whose steps `trail` holds
+    best: float = 0.0  # the log-probability of the likeliest, whose steps `trail` holds
+    surplus: float = 0.0  # by how much that of them all is higher
     trail: Trail = None
 
+    def absorb(self, twin: "Thread") -> None:
+        if twin is not self:
+            total = float(np.logaddexp(self.best + self.surplus, twin.best + twin.surplus))
+            if twin.best > self.best:
+                self.best, self.trail = twin.best, twin.trail
+            self.surplus = total - self.best
 
-Move: TypeAlias = tuple[Thread, Rewrite, float, Placed]
+
+Move: TypeAlias = tuple[Thread, Rewrite, float]  # with the log-probability of the production and its root
 
 
 def parse(tables: Tables, graph: Graph, limit: int, *, predicates: bool = True) -> Parse:
@@ -55,9 +58,10 @@ def parse(tables: Tables, graph: Graph, limit: int, *, predicates: bool = True) 
 class _Parser:
     def __init__(self, tables: Tables, subject: Subject, limit: int, predicates: bool) -> None:
         self.tables, self.subject, self.limit, self.predicates = tables, subject, limit, predicates
-        self.outlooks, self.lookaheads = tables.outlooks, tables.lookaheads
+        self.choose = tables.grammar.derived(Chooser).choose
+        self.furthest = 0
         self.steps = limit + STEPS_A_PART * (subject.size + len(subject.edges) + len(tables.rewrites))
-        self.failures: list[tuple[Thread, Failure]] = []
+        self.failures: list[tuple[Thread, Callable[[], reasons.Mismatch]]] = []
         self.doomed = False  # lookahead has ruled everything out; parsing goes on only to find the reason
 
     def run(self) -> Parse:
@@ -65,145 +69,150 @@ class _Parser:
         if not subject.size:
             return self.empty()
         if first.form.size > subject.size:
-            return self.rejected(subject.size, [(first, partial(reasons.too_small, subject))])
-        if failure := self.test(self.tables.grammar.where, range(first.form.size)):  # TestAxiomAP
-            return self.rejected(0, [(first, failure)])
-        threads = [first]
-        for node in range(subject.size):
-            if not (moves := self.moves(threads, node)):
-                return self.rejected(node, self.failures)
-            threads = [self.advance(moves[0], node)] if len(moves) == 1 else self.fork(moves, node)
+            self.fail(subject.size, first, reasons.too_small)
+            return self.rejected()
+        if not self.holds(first, self.tables.grammar.where, range(first.form.size)):  # TestAxiomAP
+            return self.rejected()
+        threads, node = [first], 0
+        while node < subject.size:
+            moves = self.moves(threads, node, EVERY) if node else self.first_moves(first)
+            moves = moves or self.last_moves(threads, node, EVERY)
+            if len(moves) == 1:
+                node = self.follow(*moves[0], node, subject.size)
+                threads = [moves[0][0]] if node else []
+            else:
+                threads, node = self.fork(moves, node), node + 1
             if self.steps < 0:
                 raise GrxError(
-                    f"the parser reached its limit of {self.limit:,} steps at {subject.name(node)}, with "
-                    f"{len(threads):,} derivations open; raise limit=, "
-                    "or mend the conflicts that `grx check` shows"
+                    f"the parser reached its limit of {self.limit:,} steps; "
+                    "raise limit=, or mend the conflicts that `grx check` shows"
                 )
+            if not threads:
+                return self.rejected()
         return self.accepted(threads[0])  # nothing is pending, so all have been joined
 
-    def moves(self, threads: list[Thread], node: int) -> list[Move]:
-        """Every way to take a thread past `node`."""
-        moves: list[Move] = []
-        near_misses: list[tuple[Thread, list[Rewrite]]] = []
-        self.failures = []
+    def choice(self, thread: Thread, node: int, among: int) -> Choice:
+        form, subject = thread.form, self.subject
+        return self.choose(
+            form.pending[node][0], subject.labels[node], subject.two_level(node, form.size), among
+        )
+
+    def moves(self, threads: list[Thread], node: int, among: int) -> list[Move]:
+        """Each production that a thread may apply at `node`."""
+        moves = []
         for thread in threads:
-            if node >= thread.form.size:
-                self.failures.append((thread, partial(reasons.too_large, self.subject, node)))
-                continue
-            symbol = thread.form.pending[node][0]
-            rewrites, viable = (
-                self.choose(symbol, node, thread.form.size)
-                if len(symbol.rewrites) > 1
-                else (symbol.rewrites, True)
-            )
-            if viable:
-                self.attempt(thread, rewrites, node, moves)
-            else:
-                near_misses.append((thread, rewrites))
-        if not moves:
-            self.doomed = True
-            for thread, rewrites in near_misses[:FEW]:
-                self.attempt(thread, rewrites, node, moves)
+            if node < thread.form.size:
+                for rewrite, weight in self.choice(thread, node, among).fitting:
+                    if not rewrite.where or self.applies(thread, rewrite, node):
+                        moves.append((thread, rewrite, weight))
         return moves
 
-    def choose(self, symbol: Symbol, node: int, size: int) -> tuple[list[Rewrite], bool]:
-        """ChooseProduction: the viable productions and True, or a few that came near and False."""
-        subject = self.subject
-        mask, viable = self.lookaheads[symbol].choose(subject.labels[node], subject.two_level(node, size))
-        if not mask & (mask - 1):
-            return [symbol.rewrites[mask.bit_length() - 1]], viable
-        if not node and mask.bit_count() > FEW and mask & self.tables.all_forced:
-            mask, found = structures.narrowed(
-                self.tables, mask, subject.size, structures.structure(subject.edges)
-            )
-            viable = viable and found
-        return [symbol.rewrites[i] for i in islice(members(mask), None if viable else FEW)], viable
+    def first_moves(self, first: Thread) -> list[Move]:
+        if self.tables.all_forced.bit_count() <= FEW:
+            return self.moves([first], 0, EVERY)
+        moves = self.moves([first], 0, structures.possible(self.tables, self.subject))
+        return moves or self.last_moves([first], 0, structures.nearest(self.tables, self.subject))
 
-    def attempt(self, thread: Thread, rewrites: Sequence[Rewrite], node: int, moves: list[Move]) -> None:
-        for rewrite in rewrites:
-            result = self.move(thread, rewrite, node)
-            if isinstance(result, tuple):
-                moves.append(result)
-            else:
-                self.failures.append((thread, result))
+    def last_moves(self, threads: list[Thread], node: int, among: int) -> list[Move]:
+        """The graph is rejected. Note why each production fails here, or follow it to where it does."""
+        self.doomed, moves = True, []
+        for thread in threads[: FEW * FEW]:
+            if node >= (size := thread.form.size):
+                self.fail(node, thread, reasons.too_large)
+                continue
+            fitting, near, unfit = self.choice(thread, node, among)
+            for rewrite in unfit:
+                self.fail(node, thread, reasons.unfit, size, rewrite, self.tables.outlooks[rewrite])
+            moves += [
+                (thread, r, w)
+                for r, w in (fitting + near)[:FEW]
+                if not r.where or self.applies(thread, r, node)
+            ]
+        return moves
 
-    def move(self, thread: Thread, rewrite: Rewrite, node: int) -> Move | Failure:
-        """Try a production, leaving the thread as it is, and check contextual identity at `node`."""
-        subject, form = self.subject, thread.form
-        if (weight := _agreement(rewrite.chances, subject.labels[node])) is None:
-            return partial(reasons.wrong_label, subject, node, rewrite)
-        final, placed = rewrite.apply(node, form.size, form.pending[node][1])
-        self.steps -= 1 + len(placed)
-        unmatched = subject.entering[node].copy()
-        for other, tie in final:
-            row = unmatched.pop(other, None)
-            if row is None or (agreement := _agreement(tie.chances, subject.edge_labels[row])) is None:
-                return partial(reasons.wrong_edge, subject, node, other, tie, final)
-            weight += agreement
-        if unmatched:
-            return partial(reasons.extra_edge, subject, min(unmatched.values()))
-        outlook = self.outlooks[rewrite]
-        if outlook is not None and len(outlook) != len(subject.successors(node, form.size)):
-            return partial(reasons.wrong_successors, subject, node, form.size, outlook)
-        if form.size + rewrite.growth > subject.size:
-            return partial(reasons.too_small, subject)
-        if rewrite.where and (
-            failure := self.test(rewrite.where, [node, *range(form.size, form.size + rewrite.growth)])
-        ):
-            return failure
-        return thread, rewrite, weight + rewrite.weight, placed
+    def applies(self, thread: Thread, rewrite: Rewrite, node: int) -> bool:
+        size = thread.form.size
+        return self.holds(thread, rewrite.where, [node, *range(size, size + rewrite.growth)])
 
-    def test(self, predicate: Expression | None, nodes: Sequence[int]) -> Failure | None:
-        if predicate is None or not self.predicates:
-            return None
-        lookup = self.subject.lookup(nodes)
+    def holds(self, thread: Thread, predicate: Expression | None, nodes: Sequence[int]) -> bool:
         try:
-            if holds(predicate, lookup):
-                return None
+            if not (predicate and self.predicates) or holds(predicate, self.subject.lookup(nodes)):
+                return True
         except Undefined:
             pass
-        return partial(reasons.false_predicate, predicate, lookup)
+        self.fail(nodes[0] if nodes else 0, thread, reasons.false_predicate, predicate, nodes)
+        return False
 
-    def advance(self, move: Move, node: int) -> Thread:
-        thread, rewrite, weight, placed = move
-        if rewrite.production:
-            thread.trail = thread.trail, node, rewrite, thread.form.size
-        thread.form.advance(node, rewrite, placed)
-        thread.total += weight
-        thread.best += weight
-        return thread
+    def follow(self, thread: Thread, rewrite: Rewrite, weight: float, node: int, stop: int) -> int:
+        """Make a move, and go on while there is no choice. Gives the node reached, or 0 on failure."""
+        subject, form, choose = self.subject, thread.form, self.choose
+        pending, entering, found = form.pending, subject.entering, subject.edge_labels
+        while True:
+            size = form.size
+            self.steps -= len(pending[node][1])
+            final = form.rewrite(node, rewrite)  # ApplyProduction
+            unmatched = entering[node].copy()
+            for other, tie in final:  # CheckCI, and TestPCI for the edges that have waited
+                row = unmatched.pop(other, None)
+                if row is None or (share := agreement(tie.chances, found[row])) is None:
+                    return self.fail(node, thread, reasons.wrong_edge, other, final)
+                weight += share
+            if unmatched:
+                return self.fail(node, thread, reasons.extra_edge, min(unmatched.values()))
+            if form.size > subject.size:
+                return self.fail(node, thread, reasons.too_small)
+            if rewrite.production:
+                thread.trail = thread.trail, node, rewrite, size
+            thread.best += weight
+            node += 1
+            if node == stop or node == form.size or self.steps < 0:
+                return node
+            fitting = choose(
+                pending[node][0], subject.labels[node], subject.two_level(node, form.size), EVERY
+            )[0]
+            if len(fitting) != 1:
+                return node
+            rewrite, weight = fitting[0]
+            if rewrite.where and not self.applies(thread, rewrite, node):
+                return 0
 
     def fork(self, moves: list[Move], node: int) -> list[Thread]:
         """Make all of the moves, and join the threads that end in equal forms."""
         joined: dict[object, Thread] = {}
         if self.doomed:
             moves = sorted(moves, key=lambda move: -move[0].best - move[2])[:FEW]
-        for old, rewrite, weight, placed in moves:
-            new = self.advance(
-                (Thread(old.form.copy(), old.total, old.best, old.trail), rewrite, weight, placed), node
-            )
-            self.steps -= len(new.form.pending)
-            if (twin := joined.setdefault(new.form.key(), new)) is not new:
-                twin.total = float(np.logaddexp(twin.total, new.total))
-                if new.best > twin.best:
-                    twin.best, twin.trail = new.best, new.trail
+        for old, rewrite, weight in moves:
+            self.steps -= 1 + len(old.form.pending)
             if self.steps < 0:
                 break
+            new = Thread(old.form.copy(), old.best, old.surplus, old.trail)
+            if self.follow(new, rewrite, weight, node, node + 1):
+                joined.setdefault(new.form.key(), new).absorb(new)
         return list(joined.values())
+
+    def fail(self, node: int, thread: Thread, reason: Callable[..., reasons.Mismatch], *facts: object) -> int:
+        """Note a failure, and give 0. Only those at the furthest node are kept, to be put into words."""
+        if node > self.furthest:
+            self.furthest, self.failures = node, []
+        self.failures.append((thread, partial(reason, self.subject, node, *facts)))
+        return 0
 
     def empty(self) -> Parse:
         """The graph of no nodes comes from an empty start graph, or from the start symbol in one step."""
         start = self.tables.axiom.children
         ways = [rewrite for symbol in start for rewrite in symbol.rewrites if not rewrite.labels]
         if start and not ways:
-            return self.rejected(0, [(Thread(self.tables.start()), partial(reasons.too_small, self.subject))])
+            self.fail(0, Thread(self.tables.start()), reasons.too_small)
+            return self.rejected()
         total = float(np.logaddexp.reduce([way.weight for way in ways] or [0.0]))
         return Parse(True, total, _steps((None, 0, ways[0], 1) if ways else None), graph=self.subject.graph)
 
     def accepted(self, thread: Thread) -> Parse:
         subject = self.subject
         if not subject.random:
-            return Parse(True, min(thread.total, 0.0), _steps(thread.trail), graph=subject.graph)
+            return Parse(
+                True, min(thread.best + thread.surplus, 0.0), _steps(thread.trail), graph=subject.graph
+            )
         derived = replay(self.tables, thread.trail)
         expected = dict(zip(derived.edges, derived.edge_labels, strict=True))
         labels = map(_outcome, derived.labels, subject.labels)
@@ -213,17 +222,11 @@ class _Parser:
         )
         return Parse(True, thread.best, _steps(thread.trail), graph=outcome)
 
-    def rejected(self, node: int, failures: list[tuple[Thread, Failure]]) -> Parse:
-        failures = sorted(failures, key=lambda failure: -failure[0].best)
+    def rejected(self) -> Parse:
+        node = self.furthest
+        failures = sorted(self.failures, key=lambda failure: -failure[0].best)
         reason = reasons.summary(self.subject, node, [failure() for _, failure in failures[: FEW * FEW]])
         return Parse(False, -math.inf, _steps(failures[0][0].trail), reason, node + 1, self.subject.graph)
-
-
-def _agreement(expected: dict[str, float], found: Label) -> float | None:
-    if type(found) is str:
-        return expected.get(found)
-    best = best_outcome(expected, found)
-    return best[0] if best else None
 
 
 def _outcome(expected: Label, found: Label) -> str:
@@ -233,10 +236,10 @@ def _outcome(expected: Label, found: Label) -> str:
 
 
 def _steps(trail: Trail) -> tuple[Step, ...]:
+    make = tuple.__new__  # twice as fast as Step(...)
     return tuple(
-        Step(
-            node + 1, rewrite.production.left.name, rewrite.index, range(size + 1, size + 1 + rewrite.growth)
-        )
-        for node, rewrite, size in unwound(trail)
-        if rewrite.production
+        [
+            make(Step, (node + 1, rewrite.left, rewrite.index, range(size + 1, size + 1 + rewrite.growth)))
+            for node, rewrite, size in unwound(trail)
+        ]
     )

@@ -1,6 +1,6 @@
 """Why a graph is rejected, in words: the node, what was expected there, and what was found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from grx.values.predicates import (
     Attribute,
     Constant,
     Expression,
-    Lookup,
     Undefined,
     conjuncts,
     holds,
@@ -17,8 +16,8 @@ from grx.values.predicates import (
 )
 from grx.values.productions import BLANK
 from grx_setpl.lookahead import Outlook
-from grx_setpl.rewriting import Rewrite, Tie, Waiting
-from grx_setpl.subject import Subject, edge_text, label_text
+from grx_setpl.rewriting import Rewrite, Waiting
+from grx_setpl.subject import Subject, agreement, edge_text, label_text
 
 _LISTED = 6  # alternatives, before "..."
 
@@ -38,7 +37,7 @@ def summary(subject: Subject, node: int, mismatches: list[Mismatch]) -> str:
     return f"at {subject.name(node)}: expected {_listed(alike, ' or ')}, but {first.found}"
 
 
-def too_small(subject: Subject) -> Mismatch:
+def too_small(subject: Subject, _: int) -> Mismatch:
     return Mismatch(
         _SUCCESSORS, f"a node {subject.size + 1}", f"the graph has {_count(subject.size, 'node')}"
     )
@@ -48,13 +47,19 @@ def too_large(subject: Subject, node: int) -> Mismatch:
     return Mismatch(_SIZE, f"a graph of {_count(node, 'node')}", f"found {subject.size}")
 
 
-def wrong_label(subject: Subject, node: int, rewrite: Rewrite) -> Mismatch:
+def unfit(subject: Subject, node: int, size: int, rewrite: Rewrite, outlook: Outlook | None) -> Mismatch:
+    if outlook is None or agreement(rewrite.chances, subject.labels[node]) is None:
+        return _wrong_label(subject, node, rewrite)
+    return _wrong_successors(subject, node, size, outlook)
+
+
+def _wrong_label(subject: Subject, node: int, rewrite: Rewrite) -> Mismatch:
     expected = _labelled(rewrite.chances) if rewrite.labels else "no node"
     found = subject.labels[node]
     return Mismatch(_LABEL, expected, "found no label" if found == BLANK else f"found {label_text(found)}")
 
 
-def wrong_edge(subject: Subject, node: int, other: int, tie: Tie, final: Waiting) -> Mismatch:
+def wrong_edge(subject: Subject, node: int, other: int, final: Waiting) -> Mismatch:
     expected = " and ".join(edge_text(other, node, twin.label) for end, twin in final if end == other)
     row = subject.entering[node].get(other)
     return Mismatch(
@@ -62,20 +67,21 @@ def wrong_edge(subject: Subject, node: int, other: int, tie: Tie, final: Waiting
     )
 
 
-def extra_edge(subject: Subject, row: int) -> Mismatch:
+def extra_edge(subject: Subject, _: int, row: int) -> Mismatch:
     low, high = subject.edges[row]
     return Mismatch(_EDGES, f"no edge from {low + 1} to {high + 1}", f"found {subject.edge(row)}")
 
 
-def wrong_successors(subject: Subject, node: int, size: int, outlook: Outlook) -> Mismatch:
+def _wrong_successors(subject: Subject, node: int, size: int, outlook: Outlook) -> Mismatch:
     ways = _listed(("|".join(sorted(labels)) for labels, _ in outlook), ", ", distinct=False)
     expected = f"{_count(len(outlook), 'new successor')} (by {ways})" if outlook else "no new successor"
-    children = subject.successors(node, size)
+    children = range(max(subject.firsts[node], size), subject.firsts[node + 1])
     edges = _listed((subject.edge(subject.entering[child][node]) for child in children), ", ")
     return Mismatch(_SUCCESSORS, expected, f"found {edges or 'none'}")
 
 
-def false_predicate(predicate: Expression, lookup: Lookup) -> Mismatch:
+def false_predicate(subject: Subject, _: int, predicate: Expression, nodes: Sequence[int]) -> Mismatch:
+    lookup = subject.lookup(nodes)
     for part in conjuncts(predicate):
         try:
             if not holds(part, lookup):
@@ -83,7 +89,7 @@ def false_predicate(predicate: Expression, lookup: Lookup) -> Mismatch:
         except Undefined as undefined:
             return Mismatch(_PREDICATE, text(part), str(undefined))
     values = []
-    for attribute, _ in walk(part):
+    for attribute, _depth in walk(part):
         with suppress(Undefined):
             if isinstance(attribute, Attribute):
                 values.append(f"{text(attribute)} = {text(Constant(lookup(attribute)))}")

@@ -6,6 +6,7 @@ edge of a node is at hand when its turn comes, and a step costs no more than the
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -55,17 +56,24 @@ class Detail(NamedTuple):
     curve: Course = ()
 
 
-class Edge(NamedTuple):
-    """An edge that a step makes. The root is 0, and the children count from 1."""
+PLAIN = Detail()
 
-    holder: int
-    other: int
-    tie: Tie
-    detail: Detail | None  # None: that of the edge that is being embedded
-
-
+# An edge that a step makes: the node at which it waits, its other end, its tie, and its detail or None to
+# inherit that. The root is 0, and the children count from 1.
+Edge: TypeAlias = tuple[int, int, Tie, Detail | None]
 Waiting: TypeAlias = dict[tuple[int, Tie], Detail]  # equal edges to one neighbour are one edge
-Placed: TypeAlias = list[tuple[int, tuple[int, Tie], Detail]]
+
+
+class _Memo(dict[Tie, list[Edge]]):
+    """A cache that is far lighter than that of functools, as every production has one."""
+
+    __slots__ = ("build",)
+
+    def __init__(self, build: Callable[[Tie], list[Edge]]) -> None:
+        self.build = build
+
+    def __missing__(self, tie: Tie) -> list[Edge]:
+        return self.setdefault(tie, self.build(tie))
 
 
 class Vocabulary:
@@ -100,7 +108,7 @@ class Vocabulary:
         side: Side = "out" if rising == early else "in"
         if (key := (label, side, neighbour, early)) not in self._ties:
             self._ties.setdefault(key, Tie(*key, log_chances(label)))
-        return Edge(holder, other, self._ties[key], detail)
+        return holder, other, self._ties[key], detail
 
     def _inverse(self, label: Label) -> Label:
         """A carrier has no inverse, and no place in a finished graph either way."""
@@ -121,13 +129,15 @@ class Rewrite:
         self.vocabulary, self.production, self.index = vocabulary, production, index
         self.probability = production.probability if production else 1.0
         self.weight = math.log(self.probability)
+        self.left = production.left.name if production else ""
         self.where = production.where if production else None
         self.labels = labels
         self.chances = log_chances(labels[0]) if labels else {}
         self.symbols = [vocabulary.symbol(label) for label in labels]
-        self.children, self.growth = self.symbols[1:], len(labels) - 1
+        self.children = self.symbols[1:]
+        self.growth = len(self.children)
         self.edges = self.edges_of(production.right) if production else []
-        self._images: dict[Tie, list[Edge]] = {}
+        self.images = _Memo(self._embed)
 
     def edges_of(self, graph: Graph, shift: int = 0) -> list[Edge]:
         edges = []
@@ -140,15 +150,10 @@ class Rewrite:
             edges.append(self.vocabulary.edge(low, high, label, u <= v, detail))
         return edges
 
-    def images(self, tie: Tie) -> list[Edge]:
-        """What the embedding transformation makes of an edge of the rewritten node."""
-        if tie not in self._images:
-            self._images[tie] = self._embed(tie)
-        return self._images[tie]
-
     def _embed(self, tie: Tie) -> list[Edge]:
+        """What the embedding transformation makes of an edge of the rewritten node."""
         if self.production is None:
-            return [Edge(0, _NEIGHBOUR, tie, None)]
+            return [(0, _NEIGHBOUR, tie, None)]
         neighbour = tie.neighbour and tie.neighbour.label
         rules = [r for r in self.production.rules if r.side == tie.side and r.label in (None, tie.label)]
         images = [image for rule in rules for image in rule.images if image.neighbour in (None, neighbour)]
@@ -173,26 +178,6 @@ class Rewrite:
             return self.vocabulary.edge(new, old, label, side == "out", detail)
         return self.vocabulary.edge(old, new, label, side == "in", detail)
 
-    def apply(self, node: int, size: int, waiting: Waiting) -> tuple[Waiting, Placed]:
-        """Rewrite `node` in a form of `size` nodes: its final edges from lower nodes, and the others."""
-        numbers = [node, *range(size, size + self.growth), node]
-        final: Waiting = {}
-        placed: Placed = []
-        for holder, other, tie, detail in self.edges:
-            assert detail is not None
-            if holder:
-                placed.append((numbers[holder], (numbers[other], tie), detail))
-            else:
-                final[node, tie] = detail
-        known = self._images
-        for (numbers[_NEIGHBOUR], old), inherited in waiting.items():
-            for holder, other, tie, detail in known.get(old) or self.images(old):
-                if holder:
-                    placed.append((numbers[holder], (numbers[other], tie), detail or inherited))
-                else:
-                    final[numbers[other], tie] = detail or inherited
-        return final, placed
-
 
 @dataclass(slots=True)
 class Form:
@@ -201,14 +186,27 @@ class Form:
     size: int
     pending: dict[int, tuple[Symbol, Waiting]]
 
-    def advance(self, node: int, rewrite: Rewrite, placed: Placed) -> None:
+    def rewrite(self, node: int, rewrite: Rewrite) -> Waiting:
+        """Apply a production to the first pending node, and give its edges from lower nodes, now final."""
         pending = self.pending
-        pending.pop(node, None)
-        for child, symbol in enumerate(rewrite.children, self.size):
-            pending[child] = symbol, {}
-        self.size += rewrite.growth
-        for holder, edge, detail in placed:
-            pending[holder][1][edge] = detail
+        waiting = pending.pop(node)[1]
+        final: Waiting = {}
+        numbers, places = [node], [final]
+        for symbol in rewrite.children:
+            numbers.append(self.size)
+            edges: Waiting = {}
+            places.append(edges)
+            pending[self.size] = symbol, edges
+            self.size += 1
+        for holder, other, tie, detail in rewrite.edges:
+            places[holder][numbers[other], tie] = detail or PLAIN
+        for (neighbour, old), inherited in waiting.items():
+            for holder, other, tie, detail in rewrite.images[old]:
+                if holder == _NEIGHBOUR:
+                    pending[neighbour][1][numbers[other], tie] = detail or inherited
+                else:
+                    places[holder][neighbour, tie] = detail or inherited
+        return final
 
     def copy(self) -> "Form":
         return Form(

@@ -9,6 +9,7 @@ from grx.values.labels import Label, Value
 from grx.values.numbering import parents
 from grx.values.predicates import Attribute, InEdge, Lookup, Undefined
 from grx.values.productions import node_labels
+from grx_setpl.lookahead import Successors
 from grx_setpl.rewriting import log_chances
 
 
@@ -43,6 +44,14 @@ def best_outcome(expected: dict[str, float], found: Label) -> tuple[float, str] 
     return max(shared, default=None)
 
 
+def agreement(expected: dict[str, float], found: Label) -> float | None:
+    """The log-probability of the input's label, or of its best outcome. None if it cannot be."""
+    if type(found) is str:
+        return expected.get(found)
+    best = best_outcome(expected, found)
+    return best[0] if best else None
+
+
 class Subject:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.size = graph, len(graph)
@@ -52,18 +61,15 @@ class Subject:
         self.entering = entering_edges(self.size, self.edges)
         self.random = Distribution in {*map(type, self.labels), *map(type, self.edge_labels)}
         # The nodes whose first parent is i are those from firsts[i] up to firsts[i + 1].
-        parent = parents(self.size, graph.edges)[1:]
-        self.firsts: list[int] = (np.searchsorted(parent, np.arange(self.size + 1)) + 1).tolist()
+        parent = parents(self.size, graph.edges)
+        self.firsts: list[int] = (np.searchsorted(parent[1:], np.arange(self.size + 1)) + 1).tolist()
+        rows = map(dict.__getitem__, self.entering[1:], parent[1:].tolist())
+        self.reached = tuple(zip(["", *map(self.edge_labels.__getitem__, rows)], self.labels, strict=False))
 
-    def successors(self, node: int, size: int) -> range:
-        """The successors of `node` that are new to a form of `size` nodes."""
+    def two_level(self, node: int, size: int) -> Successors:
+        """The successors of `node` that are new to a form of `size` nodes: with `node`, its CTL graph."""
         first = self.firsts[node]
-        return range(first if first > size else size, self.firsts[node + 1])
-
-    def two_level(self, node: int, size: int) -> list[tuple[Label, Label]]:
-        """The rest of the complete two-level graph at `node`: each new successor's edge label and label."""
-        rows, labels = self.entering, self.labels
-        return [(self.edge_labels[rows[child][node]], labels[child]) for child in self.successors(node, size)]
+        return self.reached[first if first > size else size : self.firsts[node + 1]]
 
     def lookup(self, nodes: Sequence[int]) -> Lookup:
         """The attributes that the predicate of a production at `nodes` sees."""

@@ -31,23 +31,22 @@ class Tables:
         self.structures: dict[int, list[tuple[list[int], int]]] = {}  # filled by `structures.py`
 
     def start(self) -> Form:
-        form = Form(0, {})
-        form.advance(-1, self.axiom, self.axiom.apply(-1, 0, {})[1])
+        form = Form(0, {-1: (self.axiom.symbols[0], {})})
+        form.rewrite(-1, self.axiom)
         return form
 
     @cached_property
     def ties(self) -> dict[Symbol, list[Tie]]:
         """The edges that can wait at each symbol, in some derivation."""
         found: dict[Symbol, dict[Tie, None]] = defaultdict(dict)
-        stack = [
-            (r.symbols[e.holder], e.tie) for r in (self.axiom, *self.rewrites) for e in r.edges if e.holder
-        ]
+        rewrites = self.axiom, *self.rewrites
+        stack = [(r.symbols[holder], tie) for r in rewrites for holder, _, tie, _ in r.edges if holder]
         while stack:
             symbol, tie = stack.pop()
             if tie not in found[symbol]:
                 found[symbol][tie] = None
                 for rewrite in symbol.rewrites:
-                    for holder, _, image, _ in rewrite.images(tie):
+                    for holder, _, image, _ in rewrite.images[tie]:
                         waits_at = rewrite.symbols[holder] if holder >= 0 else tie.neighbour
                         stack += [(waits_at, image)] if holder and waits_at else []
         return {symbol: list(found[symbol]) for symbol in self.symbols}
@@ -56,12 +55,12 @@ class Tables:
     def outlooks(self) -> dict[Rewrite, Outlook | None]:
         """The root's new successors, for each production that leaves no doubt of them."""
         adopts = any(  # a node can gain a successor after its own rewriting
-            image.holder > 0
+            holder > 0
             for symbol, ties in self.ties.items()
             for tie in ties
             if tie.from_terminal and not tie.later
             for rewrite in symbol.rewrites
-            for image in rewrite.images(tie)
+            for holder, *_ in rewrite.images[tie]
         )
         fate = cache(_fate)
 
@@ -131,8 +130,8 @@ class Tables:
 
 def _fate(symbol: Symbol, tie: Tie) -> tuple[set[str], set[str]] | None:
     """The labels that an edge from the root and its child can come to have, if the edge must last."""
-    fates = [rewrite.images(tie) for rewrite in symbol.rewrites]
+    fates = [rewrite.images[tie] for rewrite in symbol.rewrites]
     if not all(fates):
         return None
-    edge_labels = {outcome for images in fates for image in images for outcome in image.tie.chances}
+    edge_labels = {outcome for images in fates for _, _, new, _ in images for outcome in new.chances}
     return edge_labels, {outcome for rewrite in symbol.rewrites for outcome in rewrite.chances}

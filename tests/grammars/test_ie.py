@@ -31,7 +31,7 @@ def test_a_square_by_eye():
 
 @pytest.mark.parametrize("count", [2, 4, 8, 24, 360])
 def test_labels_are_the_nearest_direction_clockwise_from_north(count):
-    for degrees in np.arange(0.3, 360, 7.1):
+    for degrees in np.arange(0.33, 360, 7.1):
         end = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
         graph = grx.ie_graph(grx.Graph([(0, 0), end], [(0, 1)]), count)
         turned = degrees + 180 * (graph.ids[0] == "2")

@@ -16,8 +16,8 @@ _PANELS = 24
 class Parse(EngineCommand):
     """Say whether each graph is in a grammar's language, with its probability or the reason why not.
 
-    GRAMMAR is a .grm file or the name of a shipped grammar, such as ladder. The graphs are drawings, IE graphs
-    or random IE graphs, in files, folders or lists. The exit status is 1 if any is rejected.
+    GRAMMAR is a .grm file or the name of a shipped grammar, such as ladder. The graphs are drawings, IE
+    graphs or random IE graphs, in files, folders or lists. The exit status is 1 if any is rejected.
     """
 
     usage = "GRAMMAR GRAPHS..."
@@ -47,8 +47,7 @@ class Parse(EngineCommand):
         if self.picture and panels:
             files.write(Picture(panels, grammar.name, parse.LEGEND), self.picture)
         if self.json:
-            accepted = bool(results) and status == DONE and not call.errors
-            output.print_json({"accepted": accepted, "results": results, "errors": call.errors})
+            output.print_json({"results": results, "errors": call.errors})
         return status
 
     def show(self, name: str, found: parse.Parse) -> None:

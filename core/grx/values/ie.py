@@ -1,18 +1,20 @@
 """The IE graph of a drawing: nodes numbered breadth first, and edges labelled by their directions."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from grx.errors import GrxError
-from grx.values.arrays import Floats, Ints
+from grx.values.arrays import Floats, Ints, frozen
 from grx.values.canonical import canonical_ranks
 from grx.values.directions import DEFAULT_DIRECTIONS, HERE, LINK, Directions
 from grx.values.graph import Graph
-from grx.values.labels import Label
-from grx.values.numbering import ascending, parents
+from grx.values.labels import NO_ATTRIBUTES, FrozenMap, Label
+from grx.values.numbering import parents
+
+T = TypeVar("T")
 
 OWN_LABEL = "label"  # the attribute that keeps an edge's label when a direction takes its place
 
@@ -43,27 +45,27 @@ def ie_graph(graph: Graph, directions: Directions | int | str | Iterable[str] | 
         math.frexp(np.abs(points).max(initial=0))[1] - 1
     )  # exact, and nothing overflows
     ranks = canonical_ranks(graph)
-    labels, places = _edge_labels(graph, points, directions)
+    places = _places(graph, points, directions)
     order, links = _breadth_first(_starts(points, ranks), _neighbours(graph, points, places, ranks))
-    return _renumbered(graph, order, labels, links, directions)
+    return _renumbered(graph, order, places.astype(np.int64), links, directions)
 
 
-def _edge_labels(graph: Graph, points: Floats, directions: Directions) -> tuple[list[Label], Floats]:
-    """Each edge's label, and its (2, m) places in label order from either end, with the angle as fraction."""
+def _places(graph: Graph, points: Floats, directions: Directions) -> Floats:
+    """The (2, m) places of the edges' labels in label order, from either end. The fraction is the angle."""
     count, order = len(directions.names), directions.order
     dx, dy = (points[graph.edges[:, 1], :2] - points[graph.edges[:, 0], :2]).T
     west = (dx < 0) | ((dx == 0) & (dy < 0))  # measured eastwards, so that the two ends always agree
-    angle = np.arctan2(np.abs(dx), np.where(west, -dy, dy))
-    place = np.round(angle / (2 * np.pi) * count + 0.5, _DIGITS)
-    places = (place + np.stack([west, ~west]) * (count // 2)) % max(count, 1)
+    turn = np.arctan2(np.abs(dx), np.where(west, -dy, dy)) / (2 * np.pi)
+    place = np.round(turn * count + 0.5, _DIGITS) + np.stack([west, ~west]) * (count // 2)
+    places: Floats = place % count if count else place * np.nan
     places[:, (dx == 0) & (dy == 0)] = order[HERE]
-    for edge, label in enumerate(graph.edge_labels):
+    for edge, label in enumerate(graph.edge_labels) if any(graph.edge_labels) else ():
         if isinstance(label, str) and order.get(label, -1) >= count:
-            places[:, edge] = places[:, edge] / len(order) + [order[label], order[directions.inverses[label]]]
-        elif not count and places[0, edge] != order[HERE]:
-            raise GrxError(f"there are no directions, so edge {edge} needs one of the other labels")
-    names: list[Label] = list(order)
-    return [names[place] for place in places[0].astype(np.int64).tolist()], np.round(places, _DIGITS)
+            angles = np.nan_to_num(places[:, edge]) / len(order)
+            places[:, edge] = angles + np.array([order[label], order[directions.inverses[label]]])
+    if np.isnan(places).any():
+        raise GrxError("there are no directions, so every edge needs one of the other labels")
+    return np.round(places, _DIGITS)
 
 
 def _starts(points: Floats, ranks: Ints) -> list[int]:
@@ -107,28 +109,40 @@ def _breadth_first(starts: list[int], neighbours: list[list[int]]) -> tuple[list
 
 
 def _renumbered(
-    graph: Graph, order: list[int], labels: list[Label], links: list[tuple[int, int]], directions: Directions
+    graph: Graph, order: list[int], places: Ints, links: list[tuple[int, int]], directions: Directions
 ) -> Graph:
-    attributes = [
-        {OWN_LABEL: old, **found} if isinstance(old, str) and old != new else found
-        for old, new, found in zip(graph.edge_labels, labels, graph.edge_attributes, strict=True)
-    ] + [{}] * len(links)
+    """`places` are those of each edge's label in label order, as seen from either end."""
     edges = np.argsort(order)[np.concatenate([graph.edges, np.array(links, np.int64).reshape(-1, 2)])]
-    edges, turned, curves = ascending(
-        edges, labels + [LINK] * len(links), graph.curves + (None,) * len(links), directions
-    )
-    rows = np.lexsort(edges.T[::-1]).tolist()
-    return graph.replace(
-        points=None if graph.points is None else graph.points[order],
-        edges=edges[rows],
-        ids=[graph.ids[node] for node in order],
-        labels=[graph.labels[node] for node in order],
-        attributes=[graph.attributes[node] for node in order],
-        edge_labels=[turned[row] for row in rows],
-        edge_attributes=[attributes[row] or None for row in rows],
-        curves=[curves[row] for row in rows],
+    falling = edges[:, 0] > edges[:, 1]
+    places = np.concatenate([places, np.full((2, len(links)), directions.order[LINK])], axis=1)
+    names, attributes = list(directions.order), list(graph.edge_attributes)
+    curves = [*graph.curves, *[None] * len(links)]
+    for row, label in enumerate(graph.edge_labels):
+        if isinstance(label, str) and label != names[places[0, row]]:
+            attributes[row] = FrozenMap({OWN_LABEL: label, **attributes[row]})
+        if (curve := curves[row]) is not None and falling[row]:
+            curves[row] = frozen(curve[::-1].copy())
+    edges.sort(axis=1)
+    rows = np.argsort(edges[:, 0] * len(graph) + edges[:, 1])
+    return Graph.unchecked(
+        len(graph),
+        edges[rows],
+        points=None if graph.points is None else frozen(graph.points[order]),
+        ids=_picked(graph.ids, order),
+        labels=_picked(graph.labels, order),
+        attributes=_picked(graph.attributes, order),
+        edge_labels=_picked(names, np.where(falling, places[1], places[0])[rows].tolist()),
+        edge_attributes=_picked(attributes + [NO_ATTRIBUTES] * len(links), rows.tolist()),
+        curves=_picked(curves, rows.tolist()),
         directions=directions,
+        graph_attributes=graph.graph_attributes,
+        name=graph.name,
+        category=graph.category,
     )
+
+
+def _picked(items: Sequence[T], places: list[int]) -> tuple[T, ...]:
+    return tuple([items[place] for place in places])
 
 
 class Description(NamedTuple):

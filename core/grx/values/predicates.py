@@ -169,8 +169,9 @@ def text(
                 return _ATOM, f"in({rank}).{name(part.name)}"
             case Attribute(of=(source, target)):
                 return _ATOM, f"edge({source}, {target}).{name(part.name)}"
-            case Attribute():
-                return _ATOM, name(part.name) if part.of == 1 else f"{part.of}.{name(part.name)}"
+            case Attribute():  # alone, a quoted name would be a text
+                bare = part.of == 1 and name(part.name) == part.name
+                return _ATOM, part.name if bare else f"{part.of}.{name(part.name)}"
             case Comparison(symbols, operands):
                 first, *rest = (show(operand, _SUM) for operand in operands)
                 return _COMPARISON, first + "".join(map(" {} {}".format, symbols, rest))

@@ -1,0 +1,47 @@
+"""ChooseProduction: the productions of a symbol that fit the two-level graph at a node of the input."""
+
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from grx import Grammar
+from grx.values.labels import Label
+from grx_setpl.lookahead import Successors, members
+from grx_setpl.rewriting import Rewrite, Symbol
+from grx_setpl.subject import agreement
+from grx_setpl.tables import Tables
+
+FEW = 6  # productions that are cheap to try
+EVERY = -1  # the set of all productions
+
+_REMEMBERED = 2**14
+
+
+class Choice(NamedTuple):
+    """Each weight is the log-probability of a production and of its root's label."""
+
+    fitting: list[tuple[Rewrite, float]]
+    near: list[tuple[Rewrite, float]]  # sure to fail at a successor, where the reason will be plain
+    unfit: list[Rewrite]  # with the wrong label, or the wrong number of successors
+
+
+class Chooser:
+    """Remembers recent choices, as the same few two-level graphs come up again and again."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.tables = grammar.derived(Tables)
+        self.choose = lru_cache(_REMEMBERED)(self._choose)
+
+    def _choose(self, symbol: Symbol, label: Label, successors: Successors, among: int) -> Choice:
+        rewrites, viable = symbol.rewrites, True
+        if len(rewrites) > 1:
+            mask, viable = self.tables.lookaheads[symbol].choose(label, successors, among)
+            rewrites = [rewrites[i] for i in islice(members(mask), None if viable else FEW)]
+        choice = Choice([], [], [])
+        for rewrite in rewrites:
+            weight, outlook = agreement(rewrite.chances, label), self.tables.outlooks[rewrite]
+            if weight is None or (outlook is not None and len(outlook) != len(successors)):
+                choice.unfit.append(rewrite)
+            else:
+                (choice.fitting if viable else choice.near).append((rewrite, weight + rewrite.weight))
+        return choice
