@@ -1,4 +1,4 @@
-"""XML in and out, for every plugin that needs it: no entities, bounded nesting, and faults with their line."""
+"""XML in and out, for every plugin: no entities, bounded nesting, and faults with their line."""
 
 import re
 from pathlib import Path
@@ -97,7 +97,11 @@ def content(element: Element, kind: str) -> Value:
             return tuple(map(float, text.split()))
     except (KeyError, ValueError) as error:
         raise fault_at(element, f"{text.strip()[:40]!r} is not a value of the type {kind}") from error
-    return text if element.get(_SPACE) == "preserve" else text.strip()
+    return text if is_verbatim(element) else text.strip()
+
+
+def is_verbatim(element: Element) -> bool:
+    return element.get(_SPACE) == "preserve"
 
 
 def escaped(text: str) -> str:
@@ -110,7 +114,7 @@ def escaped(text: str) -> str:
 def element_for(value: Value, tag: str, attributes: str = "") -> str:
     """The element that `content` reads back as `value`."""
     if isinstance(value, str):
-        attributes += "" if value == value.strip() else ' xml:space="preserve"'
+        attributes += "" if value and value == value.strip() else ' xml:space="preserve"'
         text = escaped(value)
     else:
         text = " ".join(map(repr, value)) if isinstance(value, tuple) else repr(value).lower()

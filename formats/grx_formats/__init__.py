@@ -9,3 +9,10 @@ def grx_register_formats(register: grx.Register) -> None:
     register("cxl", "grx_formats.gxl:Cxl")
     register("ieg", "grx_formats.language.files:Ieg")
     register("grm", "grx_formats.language.files:Grm")
+    register("picture", "grx_formats.pictures.files:Pictures", writes=("svg", "png"))
+    register("graphml", "grx_formats.graphml:GraphMl")
+    register("json", "grx_formats.json_graphs:Json")
+    register(
+        "table", "grx_formats.tables:Table", reads=("csv", "tsv", "txt", "xy", "xyz"), writes=("csv", "tsv")
+    )
+    register("dot", "grx_formats.dot:Dot", writes=("dot", "gv"))

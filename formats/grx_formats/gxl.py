@@ -14,7 +14,7 @@ from grx.interfaces.format import Format, Listed
 from grx.markup import escaped, required
 from grx.values.graph import Graph
 from grx.values.labels import Value
-from grx.values.records import Record, Records
+from grx.values.records import Record, Records, is_directed
 from grx_formats.items import only_graphs, warn
 
 _COLLECTIONS = ("vec", "seq", "tup", "set", "bag")
@@ -91,7 +91,7 @@ def _value(attr: Element) -> Value:
 
 def _lines(graph: Graph, name: str) -> Iterator[str]:
     records = Records.of(graph)
-    mode = "directed" if any(graph.edge_labels) else "undirected"
+    mode = "directed" if is_directed(graph) else "undirected"
     yield f'<graph id="{escaped(name)}" edgeids="false" edgemode="{mode}">{_attrs(records.values)}'
     for node, values in records.nodes:
         yield f'  <node id="{escaped(node)}">{_attrs(values)}</node>'

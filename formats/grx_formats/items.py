@@ -4,11 +4,13 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+from grx import limits
 from grx.errors import GrxError, GrxWarning
 from grx.values.graph import Graph
 
 
 def read_text(path: Path) -> str:
+    limits.require_within(path.stat().st_size, limits.FILE_BYTES, "bytes")
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

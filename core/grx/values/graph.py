@@ -31,9 +31,9 @@ class Graph:
     """An immutable graph whose nodes are numbered from 0. Every part but the edges is optional.
 
     With `edges=None`, points are joined by their Delaunay edges. An edge stands once, where and as it was
-    first listed, with a warning if a later listing differs; its label and its curve run from its first node to
-    its second. Graphs are equal when their content is, whatever the order of the edges and whatever `name`,
-    `category` and `ids` call them. With `directions`, the graph must be a valid IE graph.
+    first listed, with a warning if a later listing differs; its label and its curve run from its first node
+    to its second. Graphs are equal when their content is, whatever the order of the edges and whatever
+    `name`, `category` and `ids` call them. With `directions`, the graph must be a valid IE graph.
     """
 
     size: int
@@ -69,7 +69,8 @@ class Graph:
         places = None if points is None else coordinates(points, "node", (2, 3))
         listed = _edge_table(() if edges is None else edges)
         if size is None:
-            sizes = [len(part) for part in (places, ids, labels, attributes) if isinstance(part, Sized)]
+            parts: tuple[object, ...] = places, ids, labels, attributes
+            sizes = [len(part) for part in parts if isinstance(part, Sized)]
             size = sizes[0] if sizes else int(listed.max(initial=-1)) + 1
         limits.require_within(size, limits.NODES, "nodes")
         if size < 0 or (places is not None and len(places) != size):
@@ -265,6 +266,8 @@ def _column(
 ) -> tuple[T, ...]:
     if given is None:
         return (blank,) * count
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        raise GrxError(f"{what} must be a list with {count} entries, not {type(given).__name__}")
     column: list[T] = []
     try:
         column.extend(map(convert, given))

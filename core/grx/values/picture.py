@@ -16,6 +16,7 @@ from typing import Literal, TypeAlias, get_args
 from grx.errors import GrxError, unknown
 from grx.files import format_for
 from grx.values.arrays import Floats, Ints
+from grx.values.directions import Directions
 from grx.values.graph import Graph
 from grx.values.ink import Ink
 from grx.values.match import as_mapping, require_fit
@@ -45,8 +46,8 @@ class _Part:
 class Layer(_Part):
     """A graph, with tones and texts by node number and by row of `graph.edges`.
 
-    Without texts, a small graph shows its labels and ids; `{}` shows none. A graph with no coordinates is laid
-    out, and one in 3D is projected.
+    Without texts, a small graph shows its labels and ids; `{}` shows none. A graph with no coordinates is
+    laid out, and one in 3D is projected.
     """
 
     graph: Graph
@@ -55,6 +56,7 @@ class Layer(_Part):
     edge_tones: Mapping[int, Tone] = field(default_factory=dict)
     node_texts: Mapping[int, str] | None = None
     edge_texts: Mapping[int, str] | None = None
+    directions: Directions | None = None  # by which to lay out a right side, which has none of its own
 
     def _check(self) -> None:
         _require_tones(self.tone, *self.node_tones.values(), *self.edge_tones.values())

@@ -144,7 +144,9 @@ def storable(values: Mapping[Any, Any], dropped: set[str]) -> Record:
 
 def warn_dropped(place: object, names: set[str]) -> None:
     if names:
-        message = f"{place}: attributes that are not numbers, text or vectors are dropped: {', '.join(sorted(names))}"
+        message = (
+            f"{place}: {', '.join(sorted(names))}: dropped, as an attribute is a number, text or a vector"
+        )
         warnings.warn(message, GrxWarning, stacklevel=2)
 
 

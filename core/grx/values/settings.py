@@ -8,7 +8,7 @@ from grx.values.labels import Attributes, as_attributes
 
 @dataclass(frozen=True, init=False)
 class Settings:
-    """The `model { name = value }` block of a `.grm` file: how its grammars were learnt and are to be used."""
+    """The `model { name = value }` block of a `.grm` file: how its grammars are to be used."""
 
     attributes: Attributes
 

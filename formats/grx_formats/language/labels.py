@@ -36,7 +36,8 @@ def label_of(given: Word | Odds | None, report: Report) -> Label | None:
 
 def _distribution(odds: Odds, report: Report) -> Label:
     """The random label, or after an error its first outcome."""
-    errors, first = report.errors, {}
+    errors = report.errors
+    first: dict[str, Word] = {}
     for word, (chance, at) in odds.outcomes:
         if (earlier := first.setdefault(name_of(word), word)) is not word:
             report.add("probability", word[1], f"{word[0]} is listed twice", "list it once", [earlier[1]])
@@ -103,7 +104,8 @@ class Scope:
 
     def within(self, lines: Iterable[object], report: Report) -> "Scope":
         """The scope after the `directions` and `relations` among `lines`."""
-        scope, found = self, {}
+        scope = self
+        found: dict[str, Listing] = {}
         for line in lines:
             if isinstance(line, Broken) and line.text.startswith(("direction", "relation", "carrier")):
                 scope = replace(scope, damaged=True)

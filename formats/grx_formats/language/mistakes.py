@@ -43,9 +43,9 @@ _IN_STATEMENT = {
     r"where\b": "a production or a start graph may have a predicate, such as `where 1 <= height <= 2`",
     r"<.*[0-9],[0-9]": "write decimals with a point, as in 0.5",
     r"<": "a production stands inside `grammar name { }`, and is `<Name> -> 0.5 { 1: a }`",
-    r"start\b\s*[^-:\s]": "inside `grammar name { }`, write `start <S>` or `start { 1: a; 2: <B>; 1 -s-> 2 }`",
-    r"graph\b": 'graphs stand in .ieg files, as `graph name { }`; a name with spaces or signs needs "quotes"',
-    r"(grammar|model)\b": 'grammars stand in .grm files, as `grammar name { }`; a name with signs needs "quotes"',
+    r"start\b\s*[^-:\s]": "in a grammar, write `start <S>` or `start { 1: a; 2: <B>; 1 -s-> 2 }`",
+    r"graph\b": 'graphs stand in .ieg files, as `graph name { }` or `graph "a name" { }`',
+    r"(grammar|model)\b": 'grammars stand in .grm files, as `grammar name { }` or `grammar "a name" { }`',
     r"directions\b": "write `directions 8`, or name them clockwise from north: `directions n e s w`",
     r"relations\b": "write each label with its inverse: `relations inside/around, touches`",
     r"\}": "this brace closes nothing; delete it, or one above it",
@@ -53,7 +53,7 @@ _IN_STATEMENT = {
     r"[^\n]*:\s*<": "a nonterminal is one name between `<` and `>`, and stands only in a grammar",
     r"[^\n]*\[": 'attributes are written `[height = 1.2, colour = "red", shape = (0.3, 0.1)]`',
     r"[^\n]*\bvia\b": "one edge may pass through points: `a -- b via (0, 1) (1, 2)`",
-    r"[^\n(=]*(--|->|<-|\s-\s)": "an edge is `a -- b`, or `1 -s-> 2` with a label; nodes have lines of their own",
+    r"[^\n(=]*(--|->|<-|\s-\s)": "an edge is `a -- b` or `1 -s-> 2`; each node has a line of its own",
     r"[^\n(=]*\w-\w": 'a name with a hyphen needs quotes, as in "left-foot"',
     r"[^\n(]*=": 'a setting is `name = value`; text with spaces or signs needs "quotes"',
     r"": 'a node is `name: label at (x, y)`; a name with spaces or signs needs "quotes"',
@@ -141,7 +141,8 @@ def statement_end(text: str, start: int, done: int) -> int:
             if not blocks and at >= done:
                 return at + 1
         elif at >= done and blocks <= 0 and sign in (";", "\n"):
-            if _STATEMENT.match(text, at + 1) if brackets else not _BRACE.match(text, at + 1):
+            ends = _STATEMENT.match(text, at + 1) if brackets else not _BRACE.match(text, at + 1)
+            if ends:
                 return max(at, start + 1)
     return len(text)
 

@@ -111,7 +111,8 @@ def _number(text: str) -> int | float:
     return int(text) if "." not in text and _INTEGER.fullmatch(text) else float(text)
 
 
-def _operation(operator: str, at: int, operands: Parts) -> Term:
+def _operation(word: Word, operands: Parts) -> Term:
+    operator, at = word
     return Term(Operation(operator, tuple(term.expression for term in operands)), at, tuple(operands))
 
 
@@ -217,15 +218,15 @@ class Rules:
     bracketed = where
 
     def joined(self, parts: Parts) -> Term:
-        return _operation(*parts[1], operands=parts[::2])
+        return _operation(parts[1], parts[::2])
 
     infix = joined
 
     def prefix(self, parts: Parts) -> Term:
-        return _operation(*parts[0], operands=parts[1:])
+        return _operation(parts[0], parts[1:])
 
     def call(self, parts: Parts) -> Term:
-        return _operation(*parts[0], operands=parts[2:])
+        return _operation(parts[0], parts[2:])
 
     def compared(self, parts: Parts) -> Term:
         symbols, operands = tuple(symbol for symbol, _ in parts[1::2]), tuple(parts[::2])

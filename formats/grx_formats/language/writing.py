@@ -72,7 +72,7 @@ def _grammar(grammar: Grammar) -> str:
         start = f"{INDENT}start {label(grammar.start)}"
     else:
         axiom = grammar.start if isinstance(grammar.start, Graph) else Graph(labels=[grammar.start])
-        start = _inner_block("start", _side(axiom) + _where(grammar.where))
+        start = _inner_block("start", _side(axiom) + where_lines(grammar.where))
     header = "\n".join(INDENT + line for line in top + _settings(grammar.attributes))
     body = "\n\n".join([header, start, *map(_production, grammar.productions)])
     return f"grammar {name(grammar.name) + ' ' if grammar.name else ''}{{\n{body}\n}}"
@@ -88,7 +88,7 @@ def _production(production: Production) -> str:
 def conditions(production: Production) -> list[str]:
     """The lines of a production that say how and when it applies."""
     keep = [f"keep {', '.join(sorted(production.keep))}"] if production.keep else []
-    return [*keep, *map(_rule, production.rules), *_where(production.where)]
+    return [*keep, *map(_rule, production.rules), *where_lines(production.where)]
 
 
 def _rule(rule: Rule) -> str:
@@ -100,7 +100,7 @@ def _image(image: Image) -> str:
     return parts + _curve(image.curve) + _attributes(image.attributes)
 
 
-def _where(predicate: predicates.Expression | None) -> list[str]:
+def where_lines(predicate: predicates.Expression | None) -> list[str]:
     return [] if predicate is None else [f"where {predicates.text(predicate, _attribute_name, value)}"]
 
 

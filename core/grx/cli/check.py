@@ -1,0 +1,82 @@
+import warnings
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from grx.cli import output
+from grx.cli.command import DONE, REJECTED, Call, Command
+from grx.diagnostics import Diagnostic
+from grx.errors import GrxError, GrxWarning, located
+from grx.files import Reader, format_for, suffixes
+from grx.interfaces.source import SourceFormat, files_in
+from grx.options import option
+
+
+class Check(Command):
+    """Find all errors in graph and grammar files, or in folders of them, and warn of what looks wrong.
+
+    The exit status is 1 if there is an error. Warnings leave it 0.
+    """
+
+    usage = "FILE..."
+
+    engine: str = option("setpl", "The engine whose conditions grammars are held to.")
+
+    def run(self, call: Call) -> int:
+        found: list[Diagnostic] = []
+        checked = 0
+        for path in output.progress(files_in(call.paths, suffixes("reads"), call.report), "Checking"):
+            try:
+                diagnostics = self._diagnostics(path, call.reader)
+            except GrxError as error:
+                call.report(error)
+                continue
+            found += diagnostics
+            checked += 1
+            for diagnostic in () if self.json else diagnostics:
+                heading, _, rest = str(diagnostic).partition("\n")
+                output.say(heading, "bold red" if diagnostic.severity == "error" else "bold yellow")
+                output.say(f"{rest}\n")
+        errors = sum(diagnostic.severity == "error" for diagnostic in found)
+        if self.json:
+            output.print_json(
+                {"files": checked, "diagnostics": list(map(_flat, found)), "errors": call.errors}
+            )
+        else:
+            counts = _count(errors, "error"), _count(len(found) - errors, "warning")
+            output.say(f"Checked {_count(checked, 'file')}: {', '.join(counts)}.")
+        return REJECTED if errors else DONE
+
+    def _diagnostics(self, path: Path, reader: Reader) -> list[Diagnostic]:
+        with located(path):
+            path.open("rb").close()
+            plugin = format_for(path, "reads")
+            if issubclass(plugin, SourceFormat):
+                return plugin.pick(reader.options).check(path, self.engine)
+        return list(_by_reading(path, reader))
+
+
+def _by_reading(path: Path, reader: Reader) -> Iterator[Diagnostic]:
+    """What reading a file of another tool's format shows. That stops at the first error."""
+    failure = None
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", GrxWarning)
+        try:
+            reader.graphs(path)
+        except GrxError as error:
+            failure = error
+    for warning in caught:
+        yield Diagnostic(str(path), "warning", "dropped", str(warning.message).removeprefix(f"{path}: "))
+    if failure:
+        yield Diagnostic(str(path), "error", "malformed", str(failure).removeprefix(f"{path}: "))
+
+
+def _flat(diagnostic: Diagnostic) -> dict[str, Any]:
+    fields = asdict(diagnostic)
+    span = fields.pop("span") or {"line": None, "column": None}
+    return {**fields, **span}
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number or 'no'} {thing}{'s' * (number != 1)}"

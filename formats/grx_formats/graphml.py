@@ -1,0 +1,164 @@
+"""GraphML, with positions as plain `x` and `y` or in yEd's graphics, whose y axis points down."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from grx import markup
+from grx.interfaces.format import Format
+from grx.markup import escaped, required
+from grx.options import option
+from grx.values.graph import Graph
+from grx.values.labels import Value
+from grx.values.records import Record, Records, is_directed, warn_dropped
+from grx_formats.items import only_graphs, warn
+
+_OPENING = (
+    '<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">'
+)
+_TYPES = {bool: "boolean", int: "long", float: "double", str: "string", tuple: "vector"}
+_VECTOR = "a vector of numbers"  # GraphML has no such type: it is text, and its key is described so
+_YED_NODE = 30.0  # the side of a node, where the drawing is large enough
+
+
+class GraphMl(Format):
+    """GraphML, plain or as yEd writes it."""
+
+    yed: bool = option(False, "Write GraphML positions, labels and curves as yEd's graphics.")
+
+    def read(self, path: Path) -> Iterator[Graph]:
+        document = markup.parse(path, "graphml")
+        keys = _Keys(document)
+        for graph in document.findall("graph"):
+            if next(graph.iter("hyperedge"), None) is not None:
+                warn(path, "hyperedges are dropped")
+            if graph.find("node/graph") is not None:
+                warn(path, "nested graphs are flattened: which node is in which group is dropped")
+            nodes = [(required(node, "id"), keys.values(node)) for node in graph.iter("node")]
+            edges = [
+                (required(e, "source"), required(e, "target"), keys.values(e)) for e in graph.iter("edge")
+            ]
+            yield Records(graph.get("id", ""), keys.values(graph), nodes, edges).graph()
+        warn_dropped(path, keys.dropped)
+
+    def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
+        keys: dict[tuple[str, str, str], str] = {}
+        body = [line for graph in only_graphs(items, path) for line in _lines(graph, keys, self.yed)]
+        head = [_key(key, *meaning) for meaning, key in keys.items()]
+        if self.yed:
+            head += [
+                f'<key id="y{kind}" for="{kind}" yfiles.type="{kind}graphics"/>' for kind in ("node", "edge")
+            ]
+        file.writelines(
+            f"{line}\n".encode() for line in (markup.DECLARATION, _OPENING, *head, *body, "</graphml>")
+        )
+
+
+class _Key(NamedTuple):
+    name: str
+    type: str
+    is_graphics: bool
+
+
+class _Keys:
+    """What the keys of a document mean."""
+
+    def __init__(self, document: Element) -> None:
+        self.keys: dict[str, _Key] = {}
+        self.defaults: dict[str, Record] = {"graph": {}, "node": {}, "edge": {}}
+        self.dropped: set[str] = set()
+        for element in document.findall("key"):
+            id = required(element, "id")
+            kind = "vector" if element.findtext("desc") == _VECTOR else element.get("attr.type", "string")
+            is_graphics = any(name.startswith(("yfiles.", "http://www.yworks")) for name in element.attrib)
+            self.keys[id] = key = _Key(element.get("attr.name", id), kind, is_graphics)
+            if (default := element.find("default")) is not None and (default.text or "").strip():
+                for owner, defaults in self.defaults.items():
+                    if element.get("for", "all") in (owner, "all"):
+                        defaults[key.name] = markup.content(default, kind)
+
+    def values(self, owner: Element) -> Record:
+        values = dict(self.defaults[owner.tag])
+        graphics: Record = {}
+        for data in owner.findall("data"):
+            if (key := self.keys.get(required(data, "key"))) is None:
+                raise markup.fault_at(data, f"no <key> has the id {data.get('key')!r}")
+            if key.is_graphics:
+                graphics |= _yed_values(data)
+            elif len(data):
+                self.dropped.add(key.name)
+            elif (data.text or "").strip() or key.type == "vector" or markup.is_verbatim(data):
+                values[key.name] = markup.content(data, key.type)
+            elif key.name in values and key.type == "string":  # elsewhere, no text is no value
+                values[key.name] = ""
+        for name in graphics.keys() & values.keys():
+            if values[name] != graphics[name]:
+                values[f"attribute.{name}"] = values[name]
+        return values | graphics
+
+
+def _yed_values(data: Element) -> Record:
+    """The centre, label and bends that yEd's graphics give a node or an edge."""
+
+    def number(element: Element, name: str) -> float:
+        try:
+            return float(element.get(name) or element.get(name.title(), 0))
+        except ValueError as error:
+            raise markup.fault_at(element, f"the {name} of <{element.tag}> is not a number") from error
+
+    values: Record = {}
+    for part in data.iter():
+        if part.tag in ("Geometry", "RectD") and "x" not in values:
+            values["x"] = number(part, "x") + number(part, "width") / 2
+            values["y"] = 0 - (number(part, "y") + number(part, "height") / 2)
+        elif part.tag in ("NodeLabel", "EdgeLabel", "Label.Text") and (part.text or "").strip():
+            values.setdefault("label", markup.content(part, "string"))
+        elif part.tag == "Path" and (bends := part.findall("Point")):
+            values["curve"] = [(number(bend, "x"), 0 - number(bend, "y")) for bend in bends]
+    return values
+
+
+def _lines(graph: Graph, keys: dict[tuple[str, str, str], str], yed: bool) -> Iterator[str]:
+    """A graph's elements. The keys that they use are added to `keys`."""
+
+    def data(owner: str, values: Record) -> str:
+        def element(name: str, value: Value) -> str:
+            key = keys.setdefault((owner, name, _TYPES[type(value)]), f"d{len(keys)}")
+            return markup.element_for(value, "data", f' key="{key}"')
+
+        graphics = _take_graphics(owner, values, side) if side and owner != "graph" else ""
+        return "".join(map(element, values, values.values())) + graphics
+
+    side = 0.0
+    if yed and graph.points is not None and graph.points.shape[1] == 2 and len(graph):
+        side = min(float(np.ptp(graph.points / 16, axis=0).max()) or _YED_NODE, _YED_NODE)
+    records, mode = Records.of(graph), "directed" if is_directed(graph) else "undirected"
+    name = f' id="{escaped(graph.name)}"' if graph.name else ""
+    yield f'<graph{name} edgedefault="{mode}">{data("graph", records.values)}'
+    for node, values in records.nodes:
+        yield f'  <node id="{escaped(node)}">{data("node", values)}</node>'
+    for u, v, values in records.edges:
+        yield f'  <edge source="{escaped(u)}" target="{escaped(v)}">{data("edge", values)}</edge>'
+    yield "</graph>"
+
+
+def _take_graphics(owner: str, values: Record, side: float) -> str:
+    has_label = str(values.get("label", "")).strip()
+    label = markup.element_for(values.pop("label"), f"y:{owner.title()}Label") if has_label else ""
+    if owner == "node":
+        x, y = values.pop("x") - side / 2, -values.pop("y") - side / 2
+        box = f'<y:Geometry x="{x!r}" y="{y!r}" width="{side!r}" height="{side!r}"/>'
+        return f'<data key="ynode"><y:ShapeNode>{box}{label}<y:Shape type="ellipse"/></y:ShapeNode></data>'
+    curve = values.pop("curve", ())
+    bends = "".join(f'<y:Point x="{x!r}" y="{-y!r}"/>' for x, y in zip(curve[::2], curve[1::2], strict=True))
+    return f'<data key="yedge"><y:PolyLineEdge><y:Path>{bends}</y:Path>{label}</y:PolyLineEdge></data>'
+
+
+def _key(key: str, owner: str, name: str, kind: str) -> str:
+    start = f'<key id="{key}" for="{owner}" attr.name="{escaped(name)}"'
+    if kind == "vector":
+        return f'{start} attr.type="string"><desc>{_VECTOR}</desc></key>'
+    return f'{start} attr.type="{kind}"/>'

@@ -1,0 +1,117 @@
+"""Graphs as JSON: an object whose keys are the arguments of `grx.Graph`, or a list of such objects."""
+
+import inspect
+import json
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from grx import limits
+from grx.errors import GrxError, located, unknown
+from grx.interfaces.format import Format
+from grx.values.directions import Directions
+from grx.values.graph import Graph
+from grx.values.labels import Nonterminal
+from grx.values.records import Records, storable, warn_dropped
+from grx_formats.items import only_graphs, read_text
+
+_KEYS = tuple(inspect.signature(Graph).parameters)
+_NOT_FINITE = "$float"  # strict JSON has no such numbers, so they are written {"$float": "inf"}
+
+
+class Json(Format):
+    """Graphs as JSON. The node-link form of networkx and D3 is read too."""
+
+    def read(self, path: Path) -> Iterator[Graph]:
+        try:
+            document = json.loads(read_text(path), object_hook=_decoded)
+        except json.JSONDecodeError as error:
+            raise GrxError(
+                f"line {error.lineno}, column {error.colno}: malformed JSON: {error.msg}"
+            ) from error
+        except (RecursionError, ValueError) as error:
+            raise GrxError(
+                f"the nesting is past the limit of {limits.NESTING}, or a number too long"
+            ) from error
+        if isinstance(document, list) and document and isinstance(document[0], list):
+            yield Graph(document)
+        elif isinstance(document, list):
+            for i, entry in enumerate(document):
+                with located(f"entry {i}"):
+                    yield _graph(entry, path)
+        else:
+            yield _graph(document, path)
+
+    def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
+        objects = [_object(graph) for graph in only_graphs(items, path)]
+        text = objects[0] if len(objects) == 1 else "[" + ", ".join(objects) + "]"
+        file.write(f"{text}\n".encode(errors="backslashreplace"))
+
+
+def _graph(entry: Any, path: Path) -> Graph:
+    if not isinstance(entry, dict) or not entry:
+        raise GrxError('expected a graph such as {"points": [[0, 0], [1, 0]], "edges": [[0, 1]]}')
+    try:
+        if "nodes" in entry:
+            return _node_link(entry, path)
+        for key in sorted(entry.keys() - _KEYS):
+            raise unknown("key", key, _KEYS)
+        if isinstance(entry.get("directions"), dict):
+            entry["directions"] = Directions(**entry["directions"])
+        return Graph(**entry)
+    except KeyError as error:
+        raise GrxError(f"an edge lacks its {error}") from error
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise GrxError(f"a part of the graph has the wrong type: {error}") from error
+
+
+def _node_link(entry: dict[str, Any], path: Path) -> Graph:
+    limits.require_within(len(entry["nodes"]), limits.NODES, "nodes")
+    dropped = entry.keys() - {"nodes", "links", "edges", "graph", "directed", "multigraph"}
+    records = Records(values=storable(entry.get("graph", {}), dropped))
+    for i, node in enumerate(entry["nodes"]):
+        records.nodes.append((str(node.pop("id", i)), storable(node, dropped)))
+    for edge in entry.get("links", entry.get("edges", ())):
+        records.edges.append((str(edge.pop("source")), str(edge.pop("target")), storable(edge, dropped)))
+    warn_dropped(path, dropped)
+    return records.graph()
+
+
+def _object(graph: Graph) -> str:
+    """A line for each part that the graph has."""
+    parts: dict[str, Any] = {key: getattr(graph, key) for key in ("name", "category") if getattr(graph, key)}
+    parts |= {"size": len(graph)} if graph.points is None else {"points": graph.points.tolist()}
+    parts |= {"edges": graph.edges.tolist(), "ids": graph.ids}
+    for key in ("labels", "edge_labels"):
+        if any(label is not None for label in getattr(graph, key)):
+            parts[key] = [
+                str(label) if isinstance(label, Nonterminal) else label for label in getattr(graph, key)
+            ]
+    for key in ("attributes", "edge_attributes"):
+        if any(getattr(graph, key)):
+            parts[key] = _encoded(getattr(graph, key))
+    if any(curve is not None for curve in graph.curves):
+        parts["curves"] = [None if curve is None else curve.tolist() for curve in graph.curves]
+    if graph.directions:
+        parts["directions"] = {"names": graph.directions.names, "others": graph.directions.others}
+    if graph.graph_attributes:
+        parts["graph_attributes"] = _encoded(graph.graph_attributes)
+    lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in parts.items())
+    return "{\n" + ",\n".join(lines) + "\n}"
+
+
+def _encoded(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _encoded(part) for name, part in value.items()}
+    if isinstance(value, tuple):
+        return list(map(_encoded, value))
+    return {_NOT_FINITE: repr(value)} if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _decoded(found: dict[str, Any]) -> object:
+    return (
+        float(found[_NOT_FINITE])
+        if len(found) == 1 and found.get(_NOT_FINITE) in ("inf", "-inf", "nan")
+        else found
+    )

@@ -1,0 +1,169 @@
+"""Tables of points: a row a node, with its coordinates and perhaps its id, label and attributes."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, Literal
+
+import numpy as np
+
+from grx import limits
+from grx.errors import GrxError
+from grx.interfaces.format import Format
+from grx.options import option
+from grx.values.arrays import Floats
+from grx.values.graph import Graph
+from grx.values.labels import Value
+from grx.values.proximity import nearest_edges
+from grx.values.records import Records
+from grx_formats.items import encoded, only_graphs, read_text, warn
+from grx_formats.sheets import DecimalMark, Sheet, axis_of, number, sheet_of
+
+_ROLES = {"id": "id", "node": "id", "name": "id", "index": "id", "label": "label"}
+_FORMULA = ("=", "+", "-", "@", "#", "'", "\t", "\r")  # text that begins so is written after an apostrophe
+
+
+class Table(Format):
+    """Points in rows, separated by commas, semicolons, tabs or spaces."""
+
+    edges: Literal["delaunay", "nearest", "none"] = option("delaunay", "How to join the points of a table.")
+    neighbours: int = option(3, "How many each point is joined to, with edges=nearest.", least=1, most=100)
+    decimal: DecimalMark = option("auto", "The decimal mark of a table, where its numbers leave a doubt.")
+
+    def read(self, path: Path) -> Iterator[Graph]:
+        sheet = sheet_of(read_text(path))
+        limits.require_within(len(sheet.lines), limits.NODES, "nodes")
+        roles = _roles(sheet)
+        axes = [roles[axis] for axis in "xyz" if axis in roles]
+        mark = sheet.decimal_mark(axes) if self.decimal == "auto" else self.decimal
+        points = np.column_stack([_coordinates(sheet, column, mark) for column in axes])
+        texts = {
+            role: list(map(_text, sheet.columns[roles[role]])) for role in ("id", "label") if role in roles
+        }
+        names = [
+            name or f"column {i + 1}" for i, name in enumerate(sheet.header or [""] * len(sheet.columns))
+        ]
+        others = {
+            _text(name).removeprefix("attribute.") + (f" {i + 1}" if names.index(name) < i else ""): _values(
+                cells, mark
+            )
+            for i, (name, cells) in enumerate(zip(names, sheet.columns, strict=True))
+            if i not in roles.values()
+        }
+        rows = zip(*others.values(), strict=True)
+        yield Graph(
+            points,
+            {"delaunay": None, "none": ()}[self.edges]
+            if self.edges != "nearest"
+            else nearest_edges(points, self.neighbours),
+            ids=texts.get("id"),
+            labels=[label or None for label in texts["label"]] if "label" in texts else None,
+            attributes=[{k: v for k, v in zip(others, row, strict=True) if v != ""} for row in rows]
+            if others
+            else None,
+        )
+
+    def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
+        graphs = only_graphs(items, path)
+        if len(graphs) != 1:
+            raise GrxError(f"a table holds one graph, not {len(graphs)}")
+        graphs[0].require_points("a table of points")
+        records = Records.of(graphs[0])
+        names = list(dict.fromkeys(["x", "y", *(name for _, values in records.nodes for name in values)]))
+        text = io.StringIO()
+        writer = csv.writer(
+            text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n"
+        )
+        writer.writerow(map(_cell, ["id", *names]))
+        writer.writerows(
+            [_cell(node), *(_cell(values.get(name, "")) for name in names)] for node, values in records.nodes
+        )
+        file.write(encoded(text.getvalue()))
+        if records.edges or records.values:
+            warn(
+                path,
+                "a table holds only the nodes: the edges, and what is said of the whole graph, are dropped",
+            )
+        kinds = {type(value) for _, values in records.nodes for value in values.values()}
+        if kinds & {tuple, bool} or any(name.startswith("label.") for name in names):
+            warn(path, "vectors, truth values and random labels will read back as plain attributes")
+
+
+def _roles(sheet: Sheet) -> dict[str, int]:
+    """The column of each axis, and of the ids and the labels."""
+    roles: dict[str, int] = {}
+    for column, heading in enumerate(sheet.header or ()):
+        role = axis_of(heading) or _ROLES.get(heading.lower() or ("id" if column == 0 else ""))
+        if role in ("x", "y", "z") and role in roles:
+            raise GrxError(f"columns {roles[role] + 1} and {column + 1} both seem to hold {role}; rename one")
+        if role and (role != "id" or _are_ids(sheet.columns[column])):
+            roles.setdefault(role, column)
+    return roles if "x" in roles and "y" in roles else _guessed_roles(sheet, roles)
+
+
+def _guessed_roles(sheet: Sheet, named: dict[str, int]) -> dict[str, int]:
+    roles = {role: column for role, column in named.items() if role in ("id", "label")}
+    free = [
+        column for column, cells in enumerate(sheet.columns) if column not in roles.values() and any(cells)
+    ]
+    axes = [column for column in free if sheet.is_numeric(column)]
+    counts = len(axes) > 2 and len(sheet.lines) > 3 and _counts_rows(sheet.columns[axes[0]])
+    if counts and len(axes) == 3:
+        raise GrxError(f"column {axes[0] + 1} may number the rows or hold x; add the header id,x,y or x,y,z")
+    if counts:
+        roles.setdefault("id", axes.pop(0))
+    if len(axes) not in (2, 3):
+        raise GrxError(
+            f"found {len(axes)} columns of numbers; add a header that calls the coordinates x and y"
+        )
+    for column in free if sheet.header is None else ():
+        if column not in axes and column not in roles.values():
+            roles.setdefault(
+                "id" if column < axes[0] and _are_ids(sheet.columns[column]) else "label", column
+            )
+    return roles | dict(zip("xyz", axes, strict=False))
+
+
+def _are_ids(cells: tuple[str, ...]) -> bool:
+    return len(set(cells) - {""}) == len(cells)
+
+
+def _counts_rows(cells: tuple[str, ...]) -> bool:
+    return any(all(cell == str(row) for row, cell in enumerate(cells, first)) for first in (0, 1))
+
+
+def _coordinates(sheet: Sheet, column: int, mark: DecimalMark) -> Floats:
+    values = np.array([number(cell, mark) for cell in sheet.columns[column]], np.float64)
+    for row in np.flatnonzero(~np.isfinite(values))[:1].tolist():
+        cell = sheet.columns[column][row]
+        found = f"{cell[:40]!r}" if cell else "an empty cell"
+        raise GrxError(
+            f"line {sheet.lines[row]}, column {column + 1}: expected a finite number "
+            f"with a decimal {mark}, but found {found}"
+        )
+    return values
+
+
+def _values(cells: tuple[str, ...], mark: DecimalMark) -> list[Value]:
+    """A column as numbers if all its cells are, and otherwise as text. Codes such as 007 are text."""
+    if any(cell[:1] == "0" and cell[1:2].isdigit() for cell in cells):
+        return list(cells)
+    for attempt in (mark, "comma" if mark == "point" else "point"):
+        values: list[Any] = [cell and number(cell, attempt) for cell in cells]
+        if None not in values:
+            return [
+                int(cell) if cell.lstrip("-").isdecimal() and math.isfinite(value) else value
+                for cell, value in zip(cells, values, strict=True)
+            ]
+    return list(map(_text, cells))
+
+
+def _text(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell
+
+
+def _cell(value: Value) -> Value:
+    """The value, in a form that no spreadsheet takes for a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
