@@ -5,10 +5,12 @@ that it mentions are drawn again, from the simple bounds that the predicates put
 """
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +20,7 @@ from grx.values.predicates import (
     Attribute,
     Comparison,
     Expression,
+    Lookup,
     Operation,
     Undefined,
     conjuncts,
@@ -89,50 +92,66 @@ def pick(items: Sequence[Any], weights: Sequence[float], random: np.random.Gener
     return items[-1]
 
 
+@dataclass(frozen=True, eq=False)
+class _Test:
+    """One condition of a predicate, at one place in a graph."""
+
+    condition: Expression
+    keys: dict[Attribute, Key]
+    values: list[dict[str, Value]]
+
+    def lookup(self, attribute: Attribute) -> Value:
+        place, name = self.keys[attribute]
+        if place is None or name not in self.values[place]:
+            raise Undefined
+        return self.values[place][name]
+
+    def passes(self) -> bool:
+        with suppress(Undefined):
+            return holds(self.condition, self.lookup)
+        return False
+
+    def bounds(self, key: Key, random: np.random.Generator) -> list[_Bounds]:
+        """Those on `key`, given the attributes that have values."""
+        return [found for a, found in _bounds(self.condition, self.lookup, random) if self.keys[a] == key]
+
+
 def satisfy(derived: Derived, values: list[dict[str, Value]], random: np.random.Generator) -> str:
     """Change `values`, of the nodes and then the edges, until all predicates hold; or say why not."""
     entering, stored = entering_edges(len(derived.labels), derived.edges), derived.attributes()
     tests = [
-        (part, {a: (slot(a, nodes, entering), a.name) for a, _ in walk(part) if isinstance(a, Attribute)})
+        _Test(
+            part,
+            {a: (slot(a, nodes, entering), a.name) for a, _ in walk(part) if isinstance(a, Attribute)},
+            values,
+        )
         for predicate, nodes in derived.predicates
         for part in conjuncts(predicate)
     ]
-    users: dict[Key, list[int]] = defaultdict(list)
-    for i, (_, keys) in enumerate(tests):
-        for key in keys.values():
-            users[key].append(i)
-
-    def passes(i: int) -> bool:
-        def lookup(attribute: Attribute) -> Value:
-            place, name = tests[i][1][attribute]
-            if place is None or name not in values[place]:
-                raise Undefined
-            return values[place][name]
-
-        with suppress(Undefined):
-            return holds(tests[i][0], lookup)
-        return False
-
-    failing = list(range(len(tests)))
+    users: dict[Key, list[_Test]] = defaultdict(list)
+    for test in tests:
+        for key in test.keys.values():
+            users[key].append(test)
     for _ in range(ROUNDS):
-        if not (failing := [i for i in failing if not passes(i)]):
+        if not (failing := [test for test in tests if not test.passes()]):
             return ""
-        stale = dict.fromkeys(key for i in failing for key in tests[i][1].values())
-        affected = sorted({*failing, *(i for key in stale for i in users[key])})
-        bounds: dict[Key, _Bounds] = {}
-        for i in affected:
-            for attribute, found in _bounds(tests[i][0], random):
-                bounds[tests[i][1][attribute]] = bounds.get(tests[i][1][attribute], found) & found
+        keys = dict.fromkeys(key for test in failing for key in test.keys.values())
+        stale = [(place, name) for place, name in keys if place is not None]
         for place, name in stale:
-            if place is not None and (place, name) not in bounds and name in stored[place]:
+            values[place].pop(name, None)
+        for place, name in map(stale.__getitem__, random.permutation(len(stale))):
+            found = [bounds for test in users[place, name] for bounds in test.bounds((place, name), random)]
+            if found or name not in stored[place]:
+                values[place][name] = reduce(operator.and_, found, _Bounds()).draw(random)
+            else:
                 values[place][name] = from_statistics(stored[place], name, random)
-            elif place is not None:
-                values[place][name] = bounds.get((place, name), _Bounds()).draw(random)
-        culprit, failing = tests[failing[0]][0], affected
-    return f"no attributes were found for which {text(culprit)}; give the predicate simple bounds"
+        tests = list(dict.fromkeys([*failing, *(test for key in stale for test in users[key])]))
+    return f"no attributes were found for which {text(failing[0].condition)}; give it simple bounds"
 
 
-def _bounds(condition: Expression, random: np.random.Generator) -> Iterator[tuple[Attribute, _Bounds]]:
+def _bounds(
+    condition: Expression, lookup: Lookup, random: np.random.Generator
+) -> Iterator[tuple[Attribute, _Bounds]]:
     """Bounds on single attributes that help to make `condition` true. Of an `or`, one part is drawn."""
     match condition:
         case Attribute():
@@ -140,36 +159,36 @@ def _bounds(condition: Expression, random: np.random.Generator) -> Iterator[tupl
         case Operation("not", (Attribute() as attribute,)):
             yield attribute, _Bounds(equal=False)
         case Operation("not", (Comparison((ordering,), operands),)) if ordering[0] in "<>":
-            yield from _bounds(Comparison((_MIRRORED[ordering],), operands), random)
+            yield from _bounds(Comparison((_MIRRORED[ordering],), operands), lookup, random)
         case Operation("or", parts):
-            yield from _bounds(parts[random.integers(len(parts))], random)
+            yield from _bounds(parts[random.integers(len(parts))], lookup, random)
         case Operation("and", parts):
-            yield from (found for part in parts for found in _bounds(part, random))
+            yield from (found for part in parts for found in _bounds(part, lookup, random))
         case Comparison(symbols, operands):
             for symbol, left, right in zip(symbols, operands, operands[1:], strict=False):
-                yield from _compared(left, symbol, _constant(right))
-                yield from _compared(right, _MIRRORED[symbol], _constant(left))
+                yield from _compared(left, symbol, right, lookup)
+                yield from _compared(right, _MIRRORED[symbol], left, lookup)
 
 
-def _compared(left: Expression, symbol: str, right: Value | None) -> Iterator[tuple[Attribute, _Bounds]]:
+def _compared(
+    left: Expression, symbol: str, other: Expression, lookup: Lookup
+) -> Iterator[tuple[Attribute, _Bounds]]:
+    right = _known(other, lookup)
     if right is None or symbol == "!=" or (symbol != "==" and statistics.kind(right) is not float):
         return
     bounds = _Bounds(**{"equal" if symbol == "==" else "high" if "<" in symbol else "low": right})  # type: ignore[arg-type]
     if isinstance(left, Attribute):
         yield left, bounds
     elif isinstance(left, Operation) and left.operator == "distance" and "<" in symbol:
-        for attribute, other in left.operands, left.operands[::-1]:
-            if isinstance(attribute, Attribute) and statistics.kind(centre := _constant(other)) not in (
+        for attribute, middle in left.operands, left.operands[::-1]:
+            if isinstance(attribute, Attribute) and statistics.kind(centre := _known(middle, lookup)) not in (
                 None,
                 str,
             ):
                 yield attribute, replace(bounds, centre=centre)
 
 
-def _constant(expression: Expression) -> Value | None:
-    def lookup(_: Attribute) -> Value:
-        raise Undefined
-
+def _known(expression: Expression, lookup: Lookup) -> Value | None:
     with suppress(Undefined):
         return evaluate(expression, lookup)
     return None

@@ -91,7 +91,7 @@ def key(graph):
 def graph_of(labels, edges, directions=COMPASS):
     edges = dict(sorted(dict(edges).items()))
     return grx.Graph(
-        None, list(edges), labels=labels, edge_labels=list(edges.values()), directions=directions
+        None, list(edges), labels=list(labels), edge_labels=list(edges.values()), directions=directions
     )
 
 

@@ -16,7 +16,10 @@ EIGHT = grx.Directions("p r s t u v x y")
 
 def test_a_square_by_eye():
     square = grx.Graph(
-        [(1, 0), (0, 1), (0, 0), (1, 1)], [(1, 3), (3, 0), (0, 2), (2, 1)], ids="dacb", labels="zwyx"
+        [(1, 0), (0, 1), (0, 0), (1, 1)],
+        [(1, 3), (3, 0), (0, 2), (2, 1)],
+        ids=list("dacb"),
+        labels=list("zwyx"),
     )
     graph = grx.ie_graph(square, EIGHT)
     assert graph.ids == tuple("abcd")

@@ -52,7 +52,7 @@ def test_every_example_parses_also_after_writing_and_reading(options, tmp_path):
 def test_every_connected_graph_of_up_to_six_nodes_is_derived_again():
     for shape in nx.graph_atlas_g()[1:209]:
         graph = grx.ie_graph(
-            grx.Graph([(v, v * v % 7) for v in shape], list(shape.edges), labels="a" * len(shape))
+            grx.Graph([(v, v * v % 7) for v in shape], list(shape.edges), labels=["a"] * len(shape))
         )
         assert oracle.language(grx.infer([graph]), 6) == {oracle.key(graph): [1.0]}
 
@@ -239,7 +239,7 @@ def test_verbatim_grammars_give_their_drawings_back():
 def test_sampling_honours_presence_and_spread():
     attributes = [{"spread": 0.0}, {"spread": 0.5}, {"presence": 0.25}, {}]
     model = grx.Graph(
-        [(0, 9), (9, 9), (9, 0), (20, 0)], [(0, 1), (1, 2)], attributes=attributes, labels="abcd"
+        [(0, 9), (9, 9), (9, 0), (20, 0)], [(0, 1), (1, 2)], attributes=attributes, labels=list("abcd")
     )
     drawings = grx.sample(grx.infer([model], verbatim=True), 400)
     assert {(graph.labels, len(graph.edges)) for graph in drawings} == {(tuple("abd"), 1), (tuple("abcd"), 2)}
