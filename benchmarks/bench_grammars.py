@@ -124,24 +124,23 @@ def real_examples():
     )
 
 
-def command_line():
+def command_line(file):
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for size in 6, 100_000:
             grx.write(ladder(size), path := Path(folder, "ladder.ieg"))
-            rows.append(
-                [f"{size:,}", f"{timed_command('-m', 'grx', 'parse', 'ladder', path, repeats=2):.2f}"]
-            )
+            rows.append([f"{size:,}", f"{timed_command('-m', 'grx', 'parse', file, path, repeats=2):.2f}"])
     report("grx parse, from start to exit", ["nodes", "s"], rows)
 
 
 def main():
-    grammar = grx.read_grammar(registry.load("dataset", "grammars") / "ladder.grm")
+    file = registry.load("dataset", "grammars") / "ladder.grm"
+    grammar = grx.read_grammar(file)
     growth(grammar)
     against_vf2pp(grammar)
     many_structures()
     inference()
-    command_line()
+    command_line(file)
     real_examples()
 
 

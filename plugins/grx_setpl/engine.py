@@ -24,7 +24,7 @@ class Setpl(Engine):
         0.1,
         "Inference: how far attributes may stray, as a share of their size; none for no predicates.",
         least=0,
-        most=1e6,
+        most=1000,
     )
     fold: bool = option(False, "Inference: fold repeats into recursion.")
     verbatim: bool = option(False, "Inference: keep each graph apart and whole, with positions and curves.")

@@ -4,16 +4,15 @@ Each structure is one production of the start symbol and weighs its share of the
 with identical productions are shared, so merging changes neither the language nor its probabilities.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import groupby
 
 from grx import Directions, Distribution, Grammar, Graph
 from grx.values.labels import Attributes, FrozenMap, Label, Nonterminal
 from grx.values.predicates import Expression, InEdge, joined
-from grx.values.productions import BLANK, Image, Production, Rule
+from grx.values.productions import BLANK, Image, Production, Rule, Side
 from grx_setpl import tolerance
 from grx_setpl.aggregation import aggregate, count, shared_directions
 from grx_setpl.folding import Choices, fold
@@ -159,27 +158,13 @@ class _Style:
             edge_attributes=[self.stored(edge.attributes) for _, _, edge in piece.edges],
             curves=[edge.course or None for _, _, edge in piece.edges],
         )
-        rules = [
-            Rule(
-                carrier,
-                "out",
-                tuple(
-                    Image(
-                        labels[node],
-                        None,
-                        e.label,
-                        "in" if node else "out",
-                        self.stored(e.attributes),
-                        e.course,
-                    )
-                    for _, node, e in images
-                ),
-            )
-            for carrier, images in groupby(piece.images, lambda image: image[0])
-        ]
-        return Production(
-            left, right, chance, rules, () if left == _START else ("in", "out"), self.where(piece)
-        )
+        images = defaultdict(list)
+        for carrier, node, (label, attributes, curve) in piece.images:
+            side: Side = "in" if node else "out"
+            images[carrier].append(Image(labels[node], None, label, side, self.stored(attributes), curve))
+        rules = [Rule(carrier, "out", tuple(found)) for carrier, found in images.items()]
+        keep: tuple[Side, ...] = () if left == _START else ("in", "out")
+        return Production(left, right, chance, rules, keep, self.where(piece))
 
     def stored(self, attributes: Attributes) -> Attributes:
         return attributes if self.verbatim or not attributes else FrozenMap(tolerance.stored(attributes))

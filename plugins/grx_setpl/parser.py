@@ -9,6 +9,7 @@ equal are joined, so that the verdict is exact and the probability is summed ove
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -31,7 +32,7 @@ from grx_setpl.tables import Tables
 STEPS_A_PART = 50  # allowed on top of the limit, for each node, edge and production
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, slots=True)
 class Thread:
     """The derivations that agree with the input so far and have led to one form."""
 
@@ -108,7 +109,7 @@ class _Parser:
         return moves
 
     def first_moves(self, first: Thread) -> list[Move]:
-        if self.tables.all_forced.bit_count() <= FEW:
+        if self.tables.all_forced.bit_count() < 2:
             return self.moves([first], 0, EVERY)
         moves = self.moves([first], 0, structures.possible(self.tables, self.subject))
         return moves or self.last_moves([first], 0, structures.nearest(self.tables, self.subject))
@@ -177,18 +178,34 @@ class _Parser:
                 return 0
 
     def fork(self, moves: list[Move], node: int) -> list[Thread]:
-        """Make all of the moves, and join the threads that end in equal forms."""
-        joined: dict[object, Thread] = {}
+        """Make all of the moves. A thread is copied for each of its moves but the last."""
         if self.doomed:
             moves = sorted(moves, key=lambda move: -move[0].best - move[2])[:FEW]
-        for old, rewrite, weight in moves:
-            self.steps -= 1 + len(old.form.pending)
+        threads, last = [], {move[0]: move for move in moves}
+        for move in moves:
+            thread, rewrite, weight = move
+            if move is not last[thread]:
+                self.steps -= len(thread.form.pending)
+                thread = Thread(thread.form.copy(), thread.best, thread.surplus, thread.trail)
+            self.steps -= 1
+            if self.follow(thread, rewrite, weight, node, node + 1):
+                threads.append(thread)
             if self.steps < 0:
                 break
-            new = Thread(old.form.copy(), old.best, old.surplus, old.trail)
-            if self.follow(new, rewrite, weight, node, node + 1):
-                joined.setdefault(new.form.key(), new).absorb(new)
-        return list(joined.values())
+        return self.joined(threads)
+
+    def joined(self, threads: list[Thread]) -> list[Thread]:
+        """One thread for each form. Forms are compared in full only if they look alike at a glance."""
+        glances = [thread.form.glance() for thread in threads]
+        counts = Counter(glances)
+        kept: dict[object, Thread] = {}
+        for thread, glance in zip(threads, glances, strict=True):
+            if counts[glance] == 1:
+                kept[thread] = thread
+            else:
+                self.steps -= len(thread.form.pending)
+                kept.setdefault(thread.form.key(), thread).absorb(thread)
+        return list(kept.values())
 
     def fail(self, node: int, thread: Thread, reason: Callable[..., reasons.Mismatch], *facts: object) -> int:
         """Note a failure, and give 0. Only those at the furthest node are kept, to be put into words."""

@@ -213,6 +213,11 @@ class Form:
             self.size, {node: (symbol, edges.copy()) for node, (symbol, edges) in self.pending.items()}
         )
 
+    def glance(self) -> tuple[int, Symbol | None]:
+        """Equal wherever `key` is, and cheap."""
+        last = self.pending.get(self.size - 1)
+        return self.size, last[0] if last else None
+
     def key(self) -> tuple[object, ...]:
         """Equal for forms that have the same futures."""
         return tuple((symbol, frozenset(edges)) for symbol, edges in self.pending.values())

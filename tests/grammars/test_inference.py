@@ -101,6 +101,13 @@ def test_structures_that_differ_only_deep_down_are_told_apart():
     assert not any(grx.parse(grammar, mutant) for mutant in oracle.mutants(graphs[5]))
 
 
+def test_wide_structures_that_differ_at_their_last_edge_need_no_search():
+    mesh = grx.ie_graph(grx.Graph(np.random.default_rng(0).random((400, 2))))
+    graphs = [mesh, grx.Graph(mesh.points, mesh.edges[:-1])]
+    grammar = grx.infer(graphs)
+    assert [grx.parse(grammar, graph, limit=1).probability for graph in graphs] == pytest.approx([0.5, 0.5])
+
+
 def test_aggregation_gives_frequencies_and_statistics():
     def post(label, direction, **attributes):
         return oracle.graph_of(["gate", label], {(0, 1): direction}).replace(attributes=[None, attributes])

@@ -57,7 +57,7 @@ class Parse:
 
         return Picture([self.panel()], legend={"matched": "derived"} if self.accepted else LEGEND)
 
-    def panel(self, title: str = "") -> "Panel":
+    def panel(self) -> "Panel":
         from grx.values.picture import Layer, Panel
 
         if (graph := self.graph) is None:
@@ -78,7 +78,7 @@ class Parse:
             edge_tones={row: tones[high] for row, high in enumerate(graph.edges[:, 1].tolist())},
             node_texts=texts if len(graph) <= _TEXTS else {},
         )
-        return Panel([layer], f"{title or graph.name}\n{textwrap.fill(str(self), 60)}")
+        return Panel([layer], f"{graph.name}\n{textwrap.fill(str(self), 60)}")
 
     def __str__(self) -> str:
         if not self.accepted:

@@ -120,7 +120,7 @@ def _expression_fault(part: Expression, size: int, pairs: set[tuple[int, int]]) 
 
 def _production_problems(production: Production, known: Collection[str]) -> Iterator[Problem]:
     chance, labels = production.probability, node_labels(production.right)
-    if not (isinstance(chance, float | numbers.Real) and 0 < chance <= 1):
+    if not _is_probability(chance):
         message = f"the probability {chance} is not above 0 and at most 1"
         yield Problem("probability", message, ("probability",), "delete a production that never applies")
     if labels and isinstance(labels[0], Nonterminal):
@@ -154,38 +154,62 @@ def _nonterminal_problems(start: Graph | Nonterminal, productions: Sequence[Prod
     choices: dict[Nonterminal, list[int]] = {}
     for i, production in enumerate(productions):
         choices.setdefault(production.left, []).append(i)
-    uses = [(start, ("start",))] if isinstance(start, Nonterminal) else _uses(start, ("start",))
+    first: dict[Nonterminal, Part] = (
+        {start: ("start",)} if isinstance(start, Nonterminal) else _uses(start, ("start",))
+    )
     inner = [_uses(production.right, ("productions", i)) for i, production in enumerate(productions)]
-    used = dict(reversed([*uses, *(use for row in inner for use in row)]))
-    for symbol, part in reversed(used.items()):
-        if symbol not in choices:
-            yield Problem("undefined", f"{symbol} has no production", part, f"add one: {symbol} -> {{ ... }}")
+    undefined = {
+        symbol: part
+        for uses in (*inner[::-1], first)
+        for symbol, part in uses.items()
+        if symbol not in choices
+    }
+    for symbol, part in undefined.items():
+        yield Problem("undefined", f"{symbol} has no production", part, f"add one: {symbol} -> {{ ... }}")
+    may_vanish = None if isinstance(start, Graph) or any(start in uses for uses in inner) else start
     for i, production in enumerate(productions):
-        if not production.right and (production.left != start or any(start in dict(row) for row in inner)):
+        if not production.right and production.left != may_vanish:
+            message = f"a production of {production.left} has no nodes"
             advice = "only a start symbol that stands in no right side may derive the empty graph"
-            yield Problem(
-                "root", f"a production of {production.left} has no nodes", ("productions", i), advice
-            )
-    reached, stack = set(), [symbol for symbol, _ in uses]
+            yield Problem("root", message, ("productions", i), advice)
+        for symbol, part in _neighbours(production, ("productions", i)):
+            if symbol not in choices and symbol not in undefined:
+                advice = "name the old neighbour's label, or write *"
+                yield Problem("embedding", f"no node is ever labelled {symbol}", part, advice, "warning")
+    reached, stack = set(), list(first)
     while stack:
         if (symbol := stack.pop()) not in reached:
             reached.add(symbol)
-            stack += [child for i in choices.get(symbol, ()) for child, _ in inner[i]]
+            stack += [child for i in choices.get(symbol, ()) for child in inner[i]]
     for symbol, rows in choices.items():
-        chances = [productions[i].probability for i in rows]
-        if (
-            all(isinstance(c, float | numbers.Real) and 0 < c <= 1 for c in chances)
-            and abs(math.fsum(chances) - 1) > 1e-9
-        ):
-            message = f"the probabilities of the productions of {symbol} sum to {math.fsum(chances):g}, not 1"
-            first, *others = (("productions", i, "probability") for i in rows)
-            yield Problem("probability", message, first, "make them sum to 1", related=tuple(others))
+        yield from _sum_problems(symbol, {i: productions[i].probability for i in rows})
         if symbol not in reached:
-            advice = "use it in a right side, or delete its productions"
-            yield Problem(
-                "unreached", f"{symbol} is never reached", ("productions", rows[0]), advice, "warning"
+            message, advice = (
+                f"{symbol} is never reached",
+                "use it in a right side, or delete its productions",
             )
+            yield Problem("unreached", message, ("productions", rows[0]), advice, "warning")
 
 
-def _uses(graph: Graph, part: Part) -> list[tuple[Nonterminal, Part]]:
-    return [(s, (*part, "nodes", i)) for i, s in enumerate(graph.labels) if isinstance(s, Nonterminal)]
+def _sum_problems(symbol: Nonterminal, chances: dict[int, float]) -> Iterator[Problem]:
+    if all(map(_is_probability, chances.values())) and abs((total := math.fsum(chances.values())) - 1) > 1e-9:
+        message = f"the probabilities of the productions of {symbol} sum to {total:g}, not 1"
+        first, *others = (("productions", i, "probability") for i in chances)
+        yield Problem("probability", message, first, "make them sum to 1", related=tuple(others))
+
+
+def _is_probability(chance: float) -> bool:
+    return isinstance(chance, float | numbers.Real) and 0 < chance <= 1
+
+
+def _uses(graph: Graph, part: Part) -> dict[Nonterminal, Part]:
+    """Where each nonterminal of a graph first stands."""
+    labels = reversed(list(enumerate(graph.labels)))
+    return {label: (*part, "nodes", i) for i, label in labels if isinstance(label, Nonterminal)}
+
+
+def _neighbours(production: Production, part: Part) -> Iterator[tuple[Nonterminal, Part]]:
+    for i, rule in enumerate(production.rules):
+        for j, image in enumerate(rule.images):
+            if isinstance(image.neighbour, Nonterminal):
+                yield image.neighbour, (*part, "rules", i, "images", j)
