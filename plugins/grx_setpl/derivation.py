@@ -18,12 +18,10 @@ from grx_setpl.tables import Tables
 Trail: TypeAlias = "tuple[Trail, int, Rewrite, int] | None"
 
 
-def unwound(trail: Trail) -> list[tuple[int, Rewrite, int]]:
-    steps = []
+def backwards(trail: Trail) -> Iterator[tuple[int, Rewrite, int]]:
     while trail:
         trail, node, rewrite, size = trail
-        steps.append((node, rewrite, size))
-    return steps[::-1]
+        yield node, rewrite, size
 
 
 @dataclass
@@ -113,7 +111,7 @@ def derive(tables: Tables, choose: Callable[[int, Symbol], Rewrite | None]) -> D
 
 def replay(tables: Tables, trail: Trail) -> Derived:
     """The graph of a finished trail, which may leave out the nodes that had no choice."""
-    chosen = {node: rewrite for node, rewrite, _ in unwound(trail)}
+    chosen = {node: rewrite for node, rewrite, _ in backwards(trail)}
     derived = derive(tables, lambda node, symbol: chosen.get(node, symbol.rewrites[0]))
     assert derived is not None
     return derived

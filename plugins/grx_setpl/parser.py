@@ -24,7 +24,7 @@ from grx.values.predicates import Expression, Undefined, holds
 from grx.values.productions import BLANK
 from grx_setpl import reasons, structures
 from grx_setpl.choice import EVERY, FEW, Choice, Chooser
-from grx_setpl.derivation import Trail, replay, unwound
+from grx_setpl.derivation import Trail, backwards, replay
 from grx_setpl.rewriting import Form, Rewrite, log_chances
 from grx_setpl.subject import Subject, agreement, best_outcome
 from grx_setpl.tables import Tables
@@ -254,9 +254,8 @@ def _outcome(expected: Label, found: Label) -> str:
 
 def _steps(trail: Trail) -> tuple[Step, ...]:
     make = tuple.__new__  # twice as fast as Step(...)
-    return tuple(
-        [
-            make(Step, (node + 1, rewrite.left, rewrite.index, range(size + 1, size + 1 + rewrite.growth)))
-            for node, rewrite, size in unwound(trail)
-        ]
-    )
+    steps = [
+        make(Step, (node + 1, rewrite.left, rewrite.index, range(size + 1, size + 1 + rewrite.growth)))
+        for node, rewrite, size in backwards(trail)
+    ]
+    return tuple(reversed(steps))

@@ -34,7 +34,8 @@ def _mixture(parts: Iterable[Mapping[Any, float]], weights: Sequence[float]) -> 
             terms[outcome].append(weight * chance)
     masses = {outcome: math.fsum(parts) for outcome, parts in terms.items()}
     total = math.fsum(masses.values())
-    return {outcome: masses[outcome] / total for outcome in sorted(masses, key=lambda o: (-masses[o], o))}
+    ranked = sorted(masses, key=lambda outcome: (-masses[outcome], outcome))
+    return {o: float(f"{masses[o] / total:.15g}") for o in ranked}  # 0.21, not 0.21000000000000002
 
 
 def measured(attributes: Statistics) -> list[str]:

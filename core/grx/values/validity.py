@@ -99,7 +99,7 @@ def _expression_fault(part: Expression, size: int, pairs: set[tuple[int, int]]) 
     """A message and its help line."""
     match part:
         case Attribute(of=InEdge(rank)):
-            return None if rank >= 1 else (f"there is no in({rank})", "in-edges count from 1")
+            return None if rank >= 1 and size else (f"there is no in({rank})", "in-edges count from 1")
         case Attribute(of=(u, v)):
             joined = (min(u, v), max(u, v)) in pairs
             return None if joined else (f"no edge joins nodes {u} and {v}", "name an edge of this graph")
