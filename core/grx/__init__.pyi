@@ -1,3 +1,4 @@
+from .classifier import Classifier as Classifier
 from .errors import GrxError as GrxError
 from .errors import GrxWarning as GrxWarning
 from .files import read as read
@@ -21,7 +22,6 @@ from .matching import distances as distances
 from .matching import match as match
 from .options import Options as Options
 from .options import option as option
-from .recognition import Classifier as Classifier
 from .recognition import enroll as enroll
 from .recognition import learn as learn
 from .recognition import load as load

@@ -1,0 +1,9 @@
+"""Learning class grammars, error-correcting parsing and verification."""
+
+import grx
+
+
+@grx.hookimpl
+def grx_register_recognizers(register: grx.Register) -> None:
+    register("tolerant", "grx_recognition.tolerant:Tolerant")
+    register("exact", "grx_recognition.exact:Exact")

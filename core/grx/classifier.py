@@ -1,0 +1,96 @@
+"""`grx.learn` in the dress of a scikit-learn estimator, without depending on scikit-learn."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from grx.errors import GrxError
+from grx.pool import Pool
+from grx.recognition import DEFAULT_MODE, Model, each_input, learn
+from grx.values.arrays import Floats
+
+
+class NotFittedError(GrxError, ValueError, AttributeError):
+    """The classifier was used before `fit`."""
+
+
+class Classifier:
+    """Takes the options of `grx.learn`. X is a list of graphs, paths, images or pen strokes.
+
+    After `fit`, `classes_` holds the sorted labels and `model_` the model, to explain verdicts or to be saved.
+    """
+
+    classes_: NDArray[Any]
+    model_: Model
+
+    def __init__(
+        self,
+        *,
+        mode: str = DEFAULT_MODE,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.mode, self.workers, self.scheduler = mode, workers, scheduler
+        self.set_params(**options)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if "_" not in (name[0], name[-1])}
+
+    def set_params(self, **params: Any) -> Self:
+        """Options are checked by `fit`."""
+        vars(self).update(params)
+        return self
+
+    def fit(self, X: Iterable[Any], y: ArrayLike) -> Self:
+        classes = np.unique(labels := _column(y))
+        whole = classes.dtype.kind in "iu"
+        self.model_ = learn(X, labels.tolist() if whole else list(map(str, labels)), **self.get_params())
+        self.classes_, self._columns = classes, {str(label): k for k, label in enumerate(classes)}
+        return self
+
+    def predict(self, X: Iterable[Any]) -> NDArray[Any]:
+        labels = self._fitted().predict(X, workers=self.workers, scheduler=self.scheduler)
+        return self.classes_[[self._columns[str(label)] for label in labels]]
+
+    def predict_proba(self, X: Iterable[Any]) -> Floats:
+        """A row an input and a column a class. An input that every exact grammar rejects gets equal chances."""
+        model, pool = self._fitted(), Pool(workers=self.workers, scheduler=self.scheduler)
+        rows = list(each_input(model.scores, X, model.reader, pool))
+        table = np.zeros((len(rows), len(self.classes_)))
+        for row, scores in zip(table, rows, strict=True):
+            row[[self._columns[str(label)] for label in scores]] = list(scores.values())
+            row[:] = row / row.sum() if row.any() else 1 / len(row)
+        return table
+
+    def score(self, X: Iterable[Any], y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy."""
+        predicted, labels = self.predict(X), _column(y)
+        if len(predicted) != len(labels) or not len(labels):
+            raise GrxError(f"there are {len(predicted)} graphs and {len(labels)} labels to score")
+        return float(np.average(predicted == labels, weights=sample_weight))  # type: ignore[arg-type]
+
+    def _fitted(self) -> Model:
+        if "model_" not in vars(self):
+            raise NotFittedError("this classifier is not fitted yet: call fit first")
+        return self.model_
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags  # type: ignore[import-untyped]
+
+        inputs = InputTags(two_d_array=False)
+        return Tags(
+            "classifier", TargetTags(required=True), classifier_tags=ClassifierTags(), input_tags=inputs
+        )
+
+    def __repr__(self) -> str:
+        given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not None)
+        return f"Classifier({', '.join(given)})"
+
+
+def _column(y: ArrayLike) -> NDArray[Any]:
+    if (labels := np.asarray(y)).ndim != 1:
+        raise GrxError(f"expected one label a graph, not labels of shape {labels.shape}")
+    return labels

@@ -1,0 +1,168 @@
+"""Random attributed graphs: the variants that a class's grammar derives, as arrays."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from grx.errors import GrxError
+from grx.values.arrays import Bools, Floats, Ints
+from grx.values.directions import LINK
+from grx.values.graph import Graph
+from grx.values.labels import NO_ATTRIBUTES, Attributes, Label
+from grx.values.productions import PRESENCE, SPREAD
+
+_OWN_LABEL = "label"  # the attribute in which an IE graph keeps the label that an edge had in the drawing
+_FAR = 1e100  # a figure whose square is still a number
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One way to draw a class: where its nodes lie, how far they stray, and how often each part is there."""
+
+    points: Floats  # (n, 2) or (n, 3), or (n, 0) without coordinates
+    spread: Floats  # the standard deviation of each node's position
+    presence: Floats
+    labels: tuple[Label | None, ...]
+    edges: Ints
+    edge_presence: Floats  # given that both ends are there
+    edge_labels: tuple[Label | None, ...]
+    course: Floats  # edge e passes course[cuts[e] : cuts[e + 1]] between its ends
+    cuts: Ints
+    weight: float = 1.0  # the share of its class
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Variant":
+        """A drawing as a variant of which every part is certain."""
+        points = np.empty((len(graph), 0)) if graph.points is None else np.array(graph.points)
+        curves = [curve for curve in graph.curves if curve is not None]
+        lengths = (0 if curve is None else len(curve) for curve in graph.curves)
+        return cls(
+            points,
+            np.zeros(len(graph)),
+            np.ones(len(graph)),
+            graph.labels,
+            np.array(graph.edges),
+            np.ones(len(graph.edges)),
+            graph.edge_labels,
+            np.concatenate([points[:0], *curves]),
+            np.array([0, *accumulate(lengths)], np.int64),
+        )
+
+    @classmethod
+    def derived(cls, graph: Graph, weight: float) -> "Variant":
+        """The variant that a graph of a grammar's language stands for."""
+        graph = drawing(graph)
+        return replace(
+            cls.of(graph),
+            spread=_figures(graph.attributes, SPREAD, 0.0, _FAR),
+            presence=_figures(graph.attributes, PRESENCE, 1.0, 1.0),
+            edge_presence=_figures(graph.edge_attributes, PRESENCE, 1.0, 1.0),
+            weight=weight,
+        )
+
+    def graph(self) -> Graph:
+        """The drawing, with the figures that differ from certainty as attributes."""
+        return Graph(
+            self.points if self.points.shape[1] else None,
+            self.edges,
+            labels=self.labels,
+            attributes=map(_attributes, self.presence.tolist(), self.spread.tolist()),
+            edge_labels=self.edge_labels,
+            edge_attributes=map(_attributes, self.edge_presence.tolist()),
+            curves=[self.course[start:stop] for start, stop in pairwise(self.cuts.tolist())],
+            graph_attributes={"count": self.weight},
+        )
+
+    def rounded(self, digits: int) -> "Variant":
+        """With `digits` significant digits of the variant's size, so that it reads well in a file."""
+        size = float(np.ptp(np.concatenate([self.points, self.course]), axis=0).max(initial=0)) if self else 0
+        places = digits - 1 - math.floor(math.log10(size or 1))
+        return replace(
+            self,
+            points=self.points.round(places) + 0.0,
+            spread=self.spread.round(places),
+            presence=self.presence.round(2),
+            edge_presence=self.edge_presence.round(2),
+            course=self.course.round(places) + 0.0,
+        )
+
+    def ordered(self) -> "Variant":
+        """With nodes and edges in an order that does not depend on how they were listed."""
+        degrees = np.bincount(self.edges.ravel(), minlength=len(self))
+        nodes = np.lexsort([list(map(str, self.labels)), degrees, self.spread, self.presence, *self.points.T])
+        edges = np.argsort(nodes)[self.edges]
+        steps = np.where(edges[:, 0] > edges[:, 1], -1, 1).tolist()
+        edges.sort(axis=1)
+        rows, cuts = np.lexsort(edges.T).tolist(), self.cuts.tolist()
+        passed = [point for row in rows for point in range(cuts[row], cuts[row + 1])[:: steps[row]]]
+        return Variant(
+            self.points[nodes],
+            self.spread[nodes],
+            self.presence[nodes],
+            tuple(self.labels[node] for node in nodes.tolist()),
+            edges[rows],
+            self.edge_presence[rows],
+            tuple(self.edge_labels[row] for row in rows),
+            self.course[passed],
+            np.array([0, *accumulate(cuts[row + 1] - cuts[row] for row in rows)], np.int64),
+            float(f"{self.weight:.4g}"),
+        )
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """The variants of one class, and the figures that they share."""
+
+    variants: Sequence[Variant]
+    figures: Attributes = field(default=NO_ATTRIBUTES)
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """An input beside a variant: which parts of each were found in the other."""
+
+    fit: float  # from 0 to 1
+    mapping: Ints | None  # for each node of the input, its node in the variant or -1; None for curves
+    nodes: Bools
+    edges: Bools
+    variant_nodes: Bools
+    variant_edges: Bools
+
+    @classmethod
+    def of_mapping(cls, fit: float, mapping: Ints, graph: Graph, variant: Variant) -> "Comparison":
+        """An edge is found where its ends' partners are joined too."""
+        theirs = list(map(frozenset, variant.edges.tolist()))
+        ours = list(map(frozenset, mapping[graph.edges].tolist()))
+        common = set(theirs) & set(ours)
+        edges, variant_edges = (np.array([e in common for e in side], np.bool_) for side in (ours, theirs))
+        return cls(fit, mapping, mapping >= 0, edges, np.isin(range(len(variant)), mapping), variant_edges)
+
+
+def drawing(graph: Graph) -> Graph:
+    """An IE graph without its direction labels and the links between its components."""
+    if graph.directions is None:
+        return graph
+    rows = [row for row, label in enumerate(graph.edge_labels) if label != LINK]
+    parts = {name: tuple(getattr(graph, name)[row] for row in rows) for name in ("edge_attributes", "curves")}
+    own = (attributes.get(_OWN_LABEL) for attributes in parts["edge_attributes"])
+    labels = tuple(None if label is None else str(label) for label in own)
+    changes = {"edges": graph.edges[rows], "edge_labels": labels, "directions": None}
+    return Graph.unchecked(**vars(graph) | parts | changes)
+
+
+def _figures(column: Sequence[Attributes], name: str, default: float, most: float) -> Floats:
+    figures = [attributes.get(name, default) for attributes in column]
+    for figure in figures:
+        if not (isinstance(figure, int | float) and 0 <= figure <= most):
+            raise GrxError(f"{name} = {figure}: expected a number from 0 to {most:g}")
+    return np.array(figures, np.float64)
+
+
+def _attributes(presence: float, spread: float = 0.0) -> dict[str, float]:
+    return ({SPREAD: spread} if spread else {}) | ({PRESENCE: presence} if presence < 1 else {})

@@ -1,0 +1,209 @@
+"""Curves as a cloud of oriented points, free of position, size and part of the aspect ratio."""
+
+import math
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grx import GrxError, limits
+from grx.jit import kernel
+from grx.values.arrays import Floats, Ints
+from grx.values.variant import Variant
+
+Singles: TypeAlias = NDArray[np.float32]
+
+# The rows of a cloud, which has a column a point. A dot has no tangent, and its part is -1 - its node.
+X, Y, TANGENT_X, TANGENT_Y, WEIGHT, SPREAD, PART = range(7)
+ROWS = 7
+LANES = 8  # clouds are padded to a multiple of this with weightless points, so that loops vectorise
+PARTS = 5_000  # the limit on edges and dots
+
+CELLS, ORIENTATIONS = 8, 4  # of a sketch
+SKETCH = CELLS * CELLS * ORIENTATIONS
+
+# Lengths are in units of the root mean square radius.
+_STEP = 0.16
+_POINTS = 110.0
+_ASPECT = 0.4  # the share of the aspect ratio that is taken out
+_ROUNDING = 0.02  # keeps a straight line from being stretched without bound
+_CHORD = 0.6
+_DOT = 1.0
+_CELL = 0.45
+_BLUR = 1.7
+
+
+class Cloud(NamedTuple):
+    points: Singles
+    centre: Floats
+    stretch: Floats  # the cloud's coordinates are (the drawing's - centre) @ stretch
+
+    @classmethod
+    def of(cls, variant: Variant, turn: float = 0.0, most: float = 0) -> "Cloud":
+        """About `most` points at the most, after a turn anticlockwise."""
+        if variant.points.shape[1] != 2:
+            if len(variant):
+                raise GrxError("the elastic matcher needs coordinates in the plane")
+            return cls(np.zeros((ROWS, 0), np.float32), np.zeros(2), np.eye(2))
+        if len(variant) + len(variant.edges) > PARTS:
+            dots = len(variant) - len(np.unique(variant.edges))
+            limits.require_within(
+                len(variant.edges) + dots, PARTS, "edges and dots, for the elastic matcher,"
+            )
+        nodes = variant.points, variant.presence, variant.spread
+        edges = variant.edges, variant.edge_presence, variant.course, variant.cuts
+        return cls(*_cloud(nodes, edges, float(turn), float(most)))
+
+    def place(self, points: Floats) -> Singles:
+        """Points of the drawing in the cloud's coordinates, a column each."""
+        return np.ascontiguousarray(((points - self.centre) @ self.stretch).T, np.float32)
+
+
+@kernel
+def _cloud(
+    nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints], turn: float, most: float
+) -> tuple[Singles, Floats, Floats]:
+    path, starts, parts, presence, spreads = _paths(nodes, edges)
+    centre, stretch = _normalise(path, starts, turn)
+    size = 1 / math.sqrt(abs(stretch[0, 0] * stretch[1, 1] - stretch[0, 1] * stretch[1, 0]))
+    along = np.zeros(len(path))
+    for p in range(len(parts)):
+        for i in range(starts[p] + 1, starts[p + 1]):
+            along[i] = along[i - 1] + abs(path[i] - path[i - 1])
+    total = 0.0
+    for p in range(len(parts)):
+        total += along[starts[p + 1] - 1]
+    step = max(_STEP, total / (most or _POINTS))
+    cloud = np.zeros((ROWS, len(parts) + int(total / step) + 1), np.float32)
+    n = 0
+    for p in range(len(parts)):
+        line, lengths = path[starts[p] : starts[p + 1]], along[starts[p] : starts[p + 1]]
+        count = max(1, round(lengths[-1] / step))
+        for k in range(count):
+            share = (k + 0.5) / count
+            at = share * lengths[-1]
+            point = _at(line, lengths, at)
+            chord = _at(line, lengths, at + _CHORD * step) - _at(line, lengths, at - _CHORD * step)
+            chord /= abs(chord) + 1e-9
+            cloud[X, n], cloud[Y, n] = point.real, point.imag
+            cloud[TANGENT_X, n], cloud[TANGENT_Y, n] = chord.real, chord.imag
+            cloud[WEIGHT, n] = presence[p] * max(lengths[-1] / count, _DOT * _STEP * (parts[p] < 0), 1e-3)
+            cloud[SPREAD, n] = min((spreads[p, 0] * (1 - share) + spreads[p, 1] * share) / size, 1e3)
+            cloud[PART, n] = parts[p]
+            n += 1
+    return _padded(cloud, n), centre, stretch
+
+
+@kernel
+def _paths(
+    nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints]
+) -> tuple[NDArray[np.complex128], Ints, Ints, Floats, Floats]:
+    """Each edge and each dot that may be present as a polyline, with the spreads of its ends."""
+    (points, node_presence, spread), (ends, edge_presence, course, cuts) = nodes, edges
+    most = len(ends) + len(points)
+    path = np.empty(2 * most + len(course), np.complex128)
+    starts, parts = np.zeros(most + 1, np.int64), np.zeros(most, np.int64)
+    presence, spreads, joined = np.zeros(most), np.zeros((most, 2)), np.zeros(len(points))
+    p = 0
+    for e in range(most):
+        edge = e < len(ends)
+        u, v = (ends[e, 0], ends[e, 1]) if edge else (e - len(ends), e - len(ends))
+        presence[p] = min(node_presence[u], node_presence[v]) * (edge_presence[e] if edge else 1 - joined[u])
+        joined[u] = joined[v] = 1
+        if presence[p] > 0:
+            i = starts[p]
+            path[i] = complex(points[u, 0], points[u, 1])
+            for c in range(cuts[e] if edge else 0, cuts[e + 1] if edge else 0):
+                i += 1
+                path[i] = complex(course[c, 0], course[c, 1])
+            path[i + 1] = complex(points[v, 0], points[v, 1])
+            starts[p + 1], parts[p] = i + 2, e if edge else -1 - u
+            spreads[p, 0], spreads[p, 1] = spread[u], spread[v]
+            p += 1
+    return path[: starts[p]], starts[: p + 1], parts[:p], presence, spreads
+
+
+@kernel
+def _normalise(path: NDArray[np.complex128], starts: Ints, turn: float) -> tuple[Floats, Floats]:
+    """Centre, turn and scale the paths in place, by the moments of their length."""
+    origin, extent = path[0] if len(path) else 0j, 0.0
+    for z in path:
+        extent = max(extent, abs(z.real - origin.real), abs(z.imag - origin.imag))
+    spin = complex(math.cos(turn), math.sin(turn)) / (extent if extent > 1e-150 else 1.0)
+    for i in range(len(path)):
+        path[i] = (path[i] - origin) * spin
+    mass, mean, xx, yy = 1e-30, 0j, 0.0, 0.0
+    for p in range(len(starts) - 1):
+        for i in range(starts[p] + 1, starts[p + 1]):
+            middle, chord = (path[i] + path[i - 1]) / 2, path[i] - path[i - 1]
+            length = abs(chord) or 0.03 * (starts[p + 1] - starts[p] == 2)  # a dot weighs a little
+            mass += length
+            mean += length * middle
+            xx += length * (middle.real**2 + chord.real**2 / 12)
+            yy += length * (middle.imag**2 + chord.imag**2 / 12)
+    mean /= mass
+    xx, yy = max(xx / mass - mean.real**2, 0.0), max(yy / mass - mean.imag**2, 0.0)
+    slack = _ROUNDING * (xx + yy) or 1.0
+    wide = ((yy + slack) / (xx + slack)) ** (_ASPECT / 2)
+    high = 1 / math.sqrt((xx + slack) * wide**2 + yy + slack)
+    wide *= high
+    for i in range(len(path)):
+        path[i] = complex((path[i].real - mean.real) * wide, (path[i].imag - mean.imag) * high)
+    centre, stretch = np.empty(2), np.empty((2, 2))
+    middle = origin + mean * spin.conjugate() / abs(spin) / abs(spin)
+    centre[0], centre[1] = middle.real, middle.imag
+    stretch[0, 0], stretch[0, 1] = spin.real * wide, spin.imag * high
+    stretch[1, 0], stretch[1, 1] = -spin.imag * wide, spin.real * high
+    return centre, stretch
+
+
+@kernel
+def _at(line: NDArray[np.complex128], lengths: Floats, at: float) -> complex:
+    """The point of a polyline at a length along it, or its nearer end."""
+    low, high = 0, len(line) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if lengths[middle] < at else (low, middle)
+    share = min(max((at - lengths[low]) / (lengths[high] - lengths[low] + 1e-12), 0.0), 1.0)
+    return complex(line[low] + share * (line[high] - line[low]))
+
+
+@kernel
+def _padded(cloud: Singles, n: int) -> Singles:
+    """The first `n` points with weights that sum to 1, and the last again with none."""
+    padded, total = np.zeros((ROWS, -(-n // LANES) * LANES), np.float32), 0.0
+    for i in range(n):
+        total += cloud[WEIGHT, i]
+    for i in range(padded.shape[1]):
+        for row in range(ROWS):
+            padded[row, i] = cloud[row, min(i, n - 1)]
+        padded[WEIGHT, i] *= (i < n) / total
+    return padded
+
+
+@kernel
+def sketch(cloud: Singles) -> NDArray[np.uint8]:
+    """A blurred histogram of position and orientation, for shortlists: square roots, as bytes."""
+    counts, total = np.zeros((CELLS, CELLS, ORIENTATIONS)), 1e-30
+    for i in range(cloud.shape[1]):
+        x = min(max(cloud[X, i] / _CELL + (CELLS - 1) / 2, -0.5), CELLS - 0.5)
+        y = min(max(cloud[Y, i] / _CELL + (CELLS - 1) / 2, -0.5), CELLS - 0.5)
+        cos, sin = doubled(cloud[TANGENT_X, i], cloud[TANGENT_Y, i])
+        for row in range(max(0, int(y - _BLUR + 1)), min(CELLS, int(y + _BLUR) + 1)):
+            for column in range(max(0, int(x - _BLUR + 1)), min(CELLS, int(x + _BLUR) + 1)):
+                near = max(1 - ((x - column) / _BLUR) ** 2, 0.0) * max(1 - ((y - row) / _BLUR) ** 2, 0.0)
+                share = cloud[WEIGHT, i] * near * near * near
+                counts[row, column, int(cos < 0)] += share * cos * cos
+                counts[row, column, 2 + int(sin < 0)] += share * sin * sin
+                total += share
+    levels = np.empty(SKETCH, np.uint8)
+    for k, count in enumerate(counts.ravel()):
+        levels[k] = min(round(500 * math.sqrt(count / total)), 255)
+    return levels
+
+
+@kernel
+def doubled(x: np.float32, y: np.float32) -> tuple[np.float32, np.float32]:
+    """The cosine and sine of twice a tangent's angle, which do not depend on the way the pen went."""
+    norm = x * x + y * y + np.float32(1e-6)
+    return (x * x - y * y) / norm, (x * y + x * y) / norm

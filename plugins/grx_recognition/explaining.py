@@ -1,0 +1,132 @@
+"""A comparison in words and as a picture."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grx import Graph
+from grx.interfaces.modeller import Scorer
+from grx.values.arrays import Bools
+from grx.values.variant import Comparison, Variant
+from grx.values.verdict import Explanation, Findings, Part
+
+if TYPE_CHECKING:
+    from grx.values.picture import Layer, Pair, Panel, Tone
+
+_USUAL = 0.5  # a part that is there less often is not missed
+_NAMED = 3  # the parts of one sort that a reason names
+_REGIONS = "bottom left", "bottom", "bottom right", "left", "middle", "right", "top left", "top", "top right"
+
+
+@dataclass(frozen=True)
+class Aligned(Explanation):
+    """An input and the variant of a class that explains it best."""
+
+    graph: Graph
+    variant: Variant
+    scorer: Scorer
+    number: int  # of the variant, for the scorer
+    threshold: float
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return self.scorer.compare(self.graph, self.number)
+
+    @property
+    def missed(self) -> tuple[Bools, Bools]:
+        variant, comparison = self.variant, self.comparison
+        usual = variant.edge_presence * variant.presence[variant.edges].min(axis=1) >= _USUAL
+        return ~comparison.variant_nodes & (variant.presence >= _USUAL), ~comparison.variant_edges & usual
+
+    def findings(self) -> Findings:
+        fit, nodes, edges = self.comparison.fit, self.comparison.nodes, self.comparison.edges
+        curved = self.comparison.mapping is None
+        ours = _Namer(Variant.of(self.graph), curved, self.graph.ids)
+        matched, extra = tuple(ours.parts(nodes, edges)), tuple(ours.parts(~nodes, ~edges))
+        missing = tuple(_Namer(self.variant, curved).parts(*self.missed))
+        clauses = [
+            f"{len(matched)} of {len(matched) + len(extra)} parts matched"
+            if len(nodes)
+            else "the input is blank"
+        ]
+        clauses += [
+            f"{what} {_listed(parts)}" for what, parts in (("missing", missing), ("extra", extra)) if parts
+        ]
+        if fit < self.threshold and not (missing or extra):
+            clauses.append("too much out of shape")
+        return Findings(fit, fit >= self.threshold, "; ".join(clauses), matched, missing, extra)
+
+    def panels(self, caption: str) -> "list[Panel | Pair]":
+        from grx.values.picture import Pair, Panel
+
+        comparison, (nodes, edges) = self.comparison, self.missed
+        ours = _layer(
+            self.graph, comparison.nodes, comparison.edges, "extra", ~comparison.nodes, ~comparison.edges
+        )
+        theirs = _layer(
+            self.variant.graph(), comparison.variant_nodes, comparison.variant_edges, "missing", nodes, edges
+        )
+        name = self.graph.name or "input"
+        if comparison.mapping is None:
+            return [Panel([ours], name), Panel([theirs], caption)]
+        return [Pair(ours, theirs, comparison.mapping, f"{name} as {caption}")]
+
+
+@dataclass(frozen=True)
+class _Namer:
+    """Names the parts of a drawing by where they lie. Those of handwriting are its strokes and dots."""
+
+    drawn: Variant
+    curved: bool
+    ids: Sequence[str] = ()
+
+    def parts(self, nodes: Bools, edges: Bools) -> Iterator[Part]:
+        ends = self.drawn.edges.tolist()
+        joined = {node for pair in ends for node in pair} if self.curved else ()
+        for node in np.flatnonzero(nodes).tolist():
+            if node not in joined:
+                noun = "dot" if self.curved else f"node {self.ids[node]}" if self.ids else "node"
+                yield Part("node", node, noun + self._course(node, node))
+        for row in np.flatnonzero(edges).tolist():
+            u, v = ends[row]
+            noun = "stroke" if self.curved else f"edge {self.ids[u]} -- {self.ids[v]}" if self.ids else "edge"
+            yield Part("edge", row, noun + self._course(u, v))
+
+    def _course(self, u: int, v: int) -> str:
+        if not self.drawn.points.shape[1]:
+            return ""
+        first, second = sorted((self._regions[u], self._regions[v]), key=lambda cell: (-(cell // 3), cell))
+        return (
+            f" at the {_REGIONS[first]}"
+            if first == second
+            else f" from {_REGIONS[first]} to {_REGIONS[second]}"
+        )
+
+    @cached_property
+    def _regions(self) -> list[int]:
+        """Each node's cell in a 3 × 3 grid over the drawing. A narrow drawing is all in the middle."""
+        everything = np.concatenate([self.drawn.points, self.drawn.course])[:, :2] / 2
+        low, high = everything.min(axis=0), everything.max(axis=0)
+        extent = np.maximum(high - low, (high - low).max() / 3 or 1)
+        cells = np.clip((self.drawn.points[:, :2] / 2 - (low + high) / 2) / extent * 3 + 1.5, 0, 2)
+        regions: list[int] = (cells.astype(np.int64) @ [1, 3]).tolist()
+        return regions
+
+
+def _listed(parts: Sequence[Part]) -> str:
+    more = f" and {len(parts) - _NAMED} more" if len(parts) > _NAMED else ""
+    return ", ".join(map(str, parts[:_NAMED])) + more
+
+
+def _layer(
+    graph: Graph, nodes: Bools, edges: Bools, tone: "Tone", odd_nodes: Bools, odd_edges: Bools
+) -> "Layer":
+    from grx.values.picture import Layer
+
+    def tones(found: Bools, odd: Bools) -> "dict[int, Tone]":
+        return {k: "matched" if found[k] else tone for k in np.flatnonzero(found | odd).tolist()}
+
+    return Layer(graph, "faint", tones(nodes, odd_nodes), tones(edges, odd_edges), {}, {})

@@ -1,0 +1,1 @@
+"""Drawings with straight edges, aligned node by node with random graphs."""

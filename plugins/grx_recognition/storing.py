@@ -1,0 +1,77 @@
+"""A class's variants as a grammar and back, and all classes as the arrays of a cache."""
+
+import json
+import math
+from collections.abc import Mapping
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import grx
+from grx import Graph, GrxError, limits
+from grx.errors import located
+from grx.interfaces.recognizer import Arrays
+from grx.values.labels import as_attributes, as_label
+from grx.values.variant import Family, Variant
+
+if TYPE_CHECKING:
+    from grx import Grammar
+
+VARIANTS = 10_000  # the limit for one class
+
+_COLUMNS = "points", "spread", "presence", "edges", "edge_presence", "course", "cuts"
+
+
+def as_grammar(name: str, family: Family) -> "Grammar":
+    """The sETPL(k) grammar that derives each variant, with its weight as the probability."""
+    grammar = grx.infer([variant.graph() for variant in family.variants], verbatim=True, name=name)
+    return grammar.replace(attributes=family.figures) if family.figures else grammar
+
+
+def derived(grammar: "Grammar") -> list[tuple[Graph, float]]:
+    """The random graphs of a class's language, with their probabilities."""
+    found = grx.expand(grammar, limits.NODES, VARIANTS + 1, outcomes=False)
+    if not 0 < len(found) <= VARIANTS:
+        raise GrxError(f"a class must derive from 1 to {VARIANTS:,} graphs, unless mode = exact")
+    return [(graph, math.exp(weight)) for graph, weight in found]
+
+
+def as_family(grammar: "Grammar") -> Family:
+    with located(f"grammar {grammar.name}"):
+        return settled(Family([Variant.derived(*pair) for pair in derived(grammar)], grammar.attributes))
+
+
+def settled(family: Family) -> Family:
+    """The one order of a family's variants and of their parts, so that it scores alike learnt and loaded."""
+    variants = sorted(map(Variant.ordered, family.variants), key=lambda v: (-v.weight, v.points.tobytes()))
+    return Family(variants, family.figures)
+
+
+def packed(families: Mapping[str, Family]) -> Arrays:
+    variants = [variant for family in families.values() for variant in family.variants]
+    arrays = {name: np.concatenate([getattr(v, name).ravel() for v in variants]) for name in _COLUMNS}
+    classes = {name: [family.figures, len(family.variants)] for name, family in families.items()}
+    rest = [
+        [v.labels, v.edge_labels, v.weight, [getattr(v, name).shape for name in _COLUMNS]] for v in variants
+    ]
+    return {**arrays, "rest": np.frombuffer(json.dumps([classes, rest]).encode(), np.uint8)}
+
+
+def unpacked(arrays: Arrays) -> dict[str, Family]:
+    classes, rest = json.loads(arrays["rest"].tobytes())
+    done = dict.fromkeys(_COLUMNS, 0)
+
+    def variant(labels: list[Any], edge_labels: list[Any], weight: float, shapes: list[list[int]]) -> Variant:
+        parts = {}
+        for name, shape in zip(_COLUMNS, shapes, strict=True):
+            start, done[name] = done[name], done[name] + math.prod(shape)
+            parts[name] = arrays[name][start : done[name]].reshape(shape)
+        own = tuple(as_label(label) if isinstance(label, dict) else label for label in labels)
+        return Variant(**parts, labels=own, edge_labels=tuple(edge_labels), weight=weight)
+
+    variants = (variant(*row) for row in rest)
+    return {
+        name: Family(list(islice(variants, count)), as_attributes(figures))
+        for name, (figures, count) in classes.items()
+    }
