@@ -1,6 +1,9 @@
 """From images and pen strokes in memory to graphs, through the extractor plugins."""
 
+from bisect import bisect
 from collections.abc import Iterable
+from itertools import pairwise
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -8,11 +11,13 @@ import numpy as np
 from grx import registry
 from grx.errors import GrxError
 from grx.files import DEFAULT_EXTRACTOR
+from grx.values.directions import LINK
 from grx.values.graph import Graph
+from grx.values.ie import ie_graph
 from grx.values.ink import Ink
 
 
-def extract(ink: Any, extractor: str = DEFAULT_EXTRACTOR, **options: object) -> Graph:
+def extract(ink: Any, /, extractor: str = DEFAULT_EXTRACTOR, **options: object) -> Graph:
     """The graph of an image (an array or a Pillow image), of a list of strokes, or of a `grx.Ink`.
 
     A stroke is an (n, 2) table of points, with the y axis up.
@@ -22,7 +27,7 @@ def extract(ink: Any, extractor: str = DEFAULT_EXTRACTOR, **options: object) -> 
 
 
 def as_ink(given: Any) -> Ink:
-    """Arrays are images, unless their last axis holds x and y. Other sequences are strokes."""
+    """Arrays are images, unless their last axis holds x and y. Other sequences are strokes, or one stroke."""
     if isinstance(given, Ink):
         return given
     if isinstance(given, np.ndarray) and given.dtype != object:
@@ -35,4 +40,39 @@ def as_ink(given: Any) -> Ink:
         raise GrxError(
             f"expected an image or a list of strokes, not {type(given).__name__}; grx.read takes files"
         )
-    return Ink(strokes=given)
+    strokes = list(given)
+    first = strokes[0] if strokes else None
+    is_point = isinstance(first, tuple | list) and len(first) == 2 and isinstance(first[0], Real)
+    return Ink(strokes=[strokes] if is_point else strokes)
+
+
+def graphemes(graph: Graph) -> list[Graph]:
+    """The components that the `link` edges of `ie_graph(graph)` join, each as an IE graph of its own."""
+    graph = ie_graph(graph)
+    pairs = graph.edges.tolist()
+    starts = [0, *sorted(v for (_, v), label in zip(pairs, graph.edge_labels, strict=True) if label == LINK)]
+    rows: list[list[int]] = [[] for _ in starts]
+    for row, (u, v) in enumerate(pairs):
+        part = bisect(starts, v) - 1
+        if u >= starts[part]:
+            rows[part].append(row)
+    spans = pairwise([*starts, len(graph)] if len(graph) else [])
+    return [_part(graph, slice(*span), within) for span, within in zip(spans, rows, strict=False)]
+
+
+def _part(graph: Graph, nodes: slice, rows: list[int]) -> Graph:
+    """Consecutive nodes and some edges. With positions, they are numbered from their own top left corner."""
+    drawn = graph.points is not None
+    part = graph.replace(
+        size=nodes.stop - nodes.start,
+        ids=None,
+        points=None if graph.points is None else graph.points[nodes],
+        labels=graph.labels[nodes],
+        attributes=graph.attributes[nodes],
+        edges=graph.edges[rows] - nodes.start,
+        edge_labels=[graph.edge_labels[row] for row in rows],
+        edge_attributes=[graph.edge_attributes[row] for row in rows],
+        curves=[graph.curves[row] for row in rows],
+        directions=None if drawn else graph.directions,
+    )
+    return ie_graph(part, graph.directions).replace(ids=None)

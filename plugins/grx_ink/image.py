@@ -1,5 +1,7 @@
 """Scans and photographs, through Pillow."""
 
+import threading
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,6 +9,8 @@ from grx import limits
 from grx.errors import GrxError
 from grx.interfaces.format import Format
 from grx.values.ink import Ink
+
+_FILTERING = threading.Lock()  # the filters of warnings belong to the whole process
 
 
 class Image(Format):
@@ -17,7 +21,11 @@ class Image(Format):
 
         with path.open("rb") as file:
             try:
-                image = Image.open(file, formats=("PNG", "JPEG", "BMP", "TIFF"))
+                with (
+                    _FILTERING,
+                    warnings.catch_warnings(action="ignore"),
+                ):  # grx has its own limit and messages
+                    image = Image.open(file, formats=("PNG", "JPEG", "BMP", "TIFF"))
                 pixels = 0
                 for page in range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
                     image.seek(page)
@@ -26,8 +34,8 @@ class Image(Format):
                     )
                     yield Ink.from_pillow(image)
             except UnidentifiedImageError as error:
-                raise GrxError("this is not a PNG, JPEG, TIFF or BMP image") from error
+                raise GrxError("this is not a PNG, JPEG, TIFF or BMP image, or it is truncated") from error
             except Image.DecompressionBombError as error:
                 raise GrxError(f"the image is past the limit of {limits.PIXELS:,} pixels") from error
-            except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
+            except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError) as error:
                 raise GrxError(f"the image is damaged or truncated ({error})") from error

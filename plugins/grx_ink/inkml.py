@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -12,7 +12,7 @@ import numpy as np
 from grx.interfaces.format import Format
 from grx.values.arrays import Floats
 from grx.values.ink import Ink
-from grx_ink.markup import fault_at, parse
+from grx.markup import fault_at, parse
 
 _ID = "http://www.w3.org/XML/1998/namespace}id"
 _VALUE = re.compile(
@@ -44,23 +44,27 @@ class InkML(Format):
 
     def read(self, path: Path) -> Iterator[Ink]:
         document = parse(path, "ink")
-        named = {
-            name: e for e in document.iter() for name in (e.get(_ID), e.get("{" + _ID), e.get("id")) if name
-        }
-        yield Ink(strokes=list(_strokes(document, _Layout(), named)))
+        named = {name: e for e in document.iter() for name in (e.get(_ID), e.get("id")) if name}
+        yield Ink(strokes=list(_strokes(document, _Layout(), named)) + list(_viewed(document, named)))
 
 
-def _strokes(group: Element, layout: _Layout, named: dict[str, Element]) -> Iterator[Floats]:
-    for element in group:
+def _strokes(elements: Iterable[Element], layout: _Layout, named: dict[str, Element]) -> Iterator[Floats]:
+    for element in elements:
         if element.tag in ("context", "traceFormat"):
             layout = _described(element, layout, named, set())
-        elif element.tag == "definitions" and (formats := element.findall("traceFormat")):
-            layout = _described(formats[0], layout, named, set()) if len(formats) == 1 else layout
+        elif element.tag == "definitions" and len(formats := element.findall("traceFormat")) == 1:
+            layout = _described(formats[0], layout, named, set())
         elif element.tag == "traceGroup":
             yield from _strokes(element, _referred(element, layout, named, set()), named)
         elif element.tag == "trace" and element.get("type") != "penUp":
             own = _referred(element, layout, named, set())
             yield _samples(element, own.channels) * (own.signs[0], own.signs[1] * own.aspect)
+
+
+def _viewed(document: Element, named: dict[str, Element]) -> Iterator[Floats]:
+    """The traces that are only defined, and then shown by a <traceView>."""
+    views = {named.get(view.get("traceDataRef", "").removeprefix("#")) for view in document.iter("traceView")}
+    return _strokes((e for e in document.iterfind("definitions/*") if e in views), _Layout(), named)
 
 
 def _referred(element: Element, layout: _Layout, named: dict[str, Element], seen: set[str]) -> _Layout:

@@ -1,11 +1,11 @@
 """The graph of Sanromà, Serratosa and Alquézar: ends, junctions and points of high curvature."""
 
+from itertools import pairwise
+
 from grx.values.graph import Graph
 from grx.values.ink import Ink
 from grx.values.labels import NO_ATTRIBUTES, Attributes, FrozenMap
-from grx_ink.tracing import Tracer
-
-_EMPTY = Graph()
+from grx_ink.tracing import Lines, Tracer, source
 
 
 class Keypoints(Tracer):
@@ -13,27 +13,26 @@ class Keypoints(Tracer):
 
     def extract(self, ink: Ink) -> Graph:
         lines = self.lines(ink, bends=True)
-        attributes = [NO_ATTRIBUTES] * len(lines.nodes)
-        for node, width in lines.dots.items():
-            attributes[node] = FrozenMap(width=width)
-        measures: list[Attributes]
-        if ink.image is None:
-            measures = [FrozenMap(width=width) for width in lines.width]
-        else:
-            profiles = zip(lines.width, lines.widths, lines.shades, strict=True)
-            measures = [
-                FrozenMap(width=mean, widths=widths, shades=shades) for mean, widths, shades in profiles
-            ]
-        graph = _EMPTY.called("", "")
-        vars(graph).update(
-            size=len(lines.nodes),
+        nodes = zip(lines.kinds, lines.sizes, strict=True)
+        return Graph.unchecked(
+            len(lines.nodes),
+            lines.edges,
             points=lines.nodes,
-            edges=lines.edges,
-            edge_labels=(None,) * len(lines.edges),
-            graph_attributes=FrozenMap(ink="strokes" if ink.image is None else "image"),
             labels=tuple(lines.kinds),
-            attributes=tuple(attributes),
-            edge_attributes=tuple(measures),
+            attributes=tuple(
+                [FrozenMap(width=size) if kind == "dot" else NO_ATTRIBUTES for kind, size in nodes]
+            ),
             curves=tuple([curve if len(curve) else None for curve in lines.curves]),
+            edge_attributes=tuple(
+                [FrozenMap(width=w) for w in lines.widths] if ink.image is None else _profiles(lines)
+            ),
+            graph_attributes=source(ink),
         )
-        return graph
+
+
+def _profiles(lines: Lines) -> list[Attributes]:
+    widths, shades = map(tuple, lines.profile.T.tolist())
+    return [
+        FrozenMap(width=width, widths=widths[start:stop], shades=shades[start:stop])
+        for width, (start, stop) in zip(lines.widths, pairwise(lines.pieces), strict=True)
+    ]

@@ -1,6 +1,7 @@
 """The strokes and filled shapes of SVG drawings, through svgelements."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ from grx.errors import GrxError
 from grx.interfaces.format import Format
 from grx.values.arrays import Floats
 from grx.values.ink import Ink
-from grx_ink.markup import parse
+from grx.markup import fault_at, parse
 
 _SHAPES = {"path", "line", "polyline", "polygon", "rect", "circle", "ellipse"}
 _DRAWN = _SHAPES | {"svg", "g", "a", "switch", "defs", "symbol", "use", "style"}
+_STRAY = re.compile(r"[^\s\d.,+\-emzlhvcsqta]", re.IGNORECASE)
+_MALFORMED = (ValueError, TypeError, AttributeError, IndexError, ArithmeticError)  # what svgelements raises
 _COPIES = 100_000  # elements that <use> may add
 _STEPS = np.linspace(0, 1, 17)[1:, None]  # where a Bézier curve is sampled
 _BERNSTEIN = {
@@ -34,19 +37,48 @@ class Svg(Format):
         import svgelements
 
         document = parse(path, "svg")
-        _keep_drawn(document)
-        _check_copies(document)
+        embeds = document.find(".//image") is not None
         try:
+            _keep_drawn(document)
+            _check_copies(document)
             drawing = svgelements.SVG.parse(io.BytesIO(tostring(document)), reify=False, on_error="raise")
-            yield _ink([e for e in drawing.elements() if isinstance(e, svgelements.Shape) and _is_shown(e)])
-        except (ValueError, TypeError, AttributeError, IndexError, ArithmeticError) as error:
-            raise GrxError("a path, a length or a transform of the drawing is malformed") from error
+            with np.errstate(all="ignore"):  # Ink refuses what is not finite
+                ink = _ink(
+                    [e for e in drawing.elements() if isinstance(e, svgelements.Shape) and _is_shown(e)]
+                )
+        except _MALFORMED as error:
+            raise _first_fault(parse(path)) from error
+        if embeds and not (ink.strokes or ink.areas):
+            raise GrxError(
+                "the drawing has only an embedded image, which grx does not read; export it as PNG"
+            )
+        yield ink
+
+
+def _first_fault(document: Element) -> GrxError:
+    """svgelements does not say where it failed, so try each path and transform alone."""
+    import svgelements
+
+    for element in document.iter():
+        for name, read in ("d", svgelements.Path().parse), ("transform", svgelements.Matrix):
+            try:
+                read(_checked(element.get(name, ""), name))
+            except _MALFORMED:
+                return fault_at(element, f"the {name}= of this <{element.tag}> is malformed")
+    return GrxError("a path, a length or a colour of the drawing is malformed")
+
+
+def _checked(text: str, name: str) -> str:
+    """svgelements would end a path at a stray character, without a word."""
+    if name == "d" and _STRAY.search(text):
+        raise ValueError(text)
+    return text
 
 
 def _keep_drawn(element: Element) -> None:
     """Leave only what can be ink, without namespaces. A symbol is drawn only where it is used."""
     element.attrib = {
-        name.rpartition("}")[2]: value
+        name.rpartition("}")[2]: _checked(value, name)
         for name, value in element.items()
         if name[0] != "#" and ("}" not in name or name.endswith("}href"))
     }

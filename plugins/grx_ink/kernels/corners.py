@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 
-from grx.jit import kernel
+from grx.jit import inner, leaf
 from grx.values.arrays import Floats, Ints
 from grx_ink.kernels.paths import (
     BEND,
     CORNER,
+    Line,
     Net,
     Points,
     arc_lengths,
@@ -17,129 +18,125 @@ from grx_ink.kernels.paths import (
     dot,
     farthest,
     is_ring,
+    mean_on,
     norm,
+    retrace,
 )
 
 _STEPS = 3  # samples of a path's heading for each stroke width
+_MARGIN = 6 * _STEPS + 1  # samples before and after a path
 _BULGE = 0.35  # of its chord: a path that strays more, as an arc of 140° does, gets a bend
 
 
-@kernel
-def _headings(points: Points, path: Ints, lengths: Floats, count: int) -> Floats:
-    """The direction of each of `count` equal pieces of a path, without jumps of 2π."""
-    headings, before, heading, i = np.empty(count), points[path[0]], 0j, 1
-    for piece in range(count):
-        distance = lengths[-1] * (piece + 1) / count
+@inner
+def _headings(points: Points, path: Ints, lengths: Floats, count: int, ring: bool) -> Floats:
+    """The direction at `count` + 1 even places along a path, without jumps of 2π, and in a margin around."""
+    pieces, before, heading, i = np.zeros(count + 2 * _MARGIN), points[path[0]], 0j, 1
+    for piece in range(_MARGIN, _MARGIN + count):
+        distance = lengths[-1] * (piece - _MARGIN + 1) / count
         while i < len(path) - 1 and lengths[i] < distance:
             i += 1
         share = (lengths[i] - distance) / max(lengths[i] - lengths[i - 1], 1e-12)
         after = points[path[i]] + share * (points[path[i - 1]] - points[path[i]])
-        turn = math.atan2(dot(after - before, 1j * heading), dot(after - before, heading))
-        headings[piece] = headings[piece - 1] + turn if piece else 0.0
+        if piece > _MARGIN:
+            turn = math.atan2(dot(after - before, 1j * heading), dot(after - before, heading))
+            pieces[piece] = pieces[piece - 1] + turn
         before, heading = after, after - before
-    return headings
+    lap = math.copysign(2 * math.pi, pieces[_MARGIN + count - 1])
+    for i in range(_MARGIN):  # a ring goes round again; another path goes straight on
+        early, late = _MARGIN - 1 - i, _MARGIN + count + i
+        pieces[early] = pieces[early + count] - lap if ring else 0.0
+        pieces[late] = pieces[late - count] + lap if ring else pieces[late - 1]
+    for i in range(len(pieces) - 1, 0, -1):
+        pieces[i] = (pieces[i] + pieces[i - 1]) / 2
+    return pieces
 
 
-@kernel
-def _turn(headings: Floats, ring: bool, place: int, span: int) -> float:
-    """How much a path turns within `span` pieces of where the piece `place` begins."""
-    count, total = len(headings), 0.0
-    for piece, sign in (
-        (place - span - 1, -0.5),
-        (place - span, -0.5),
-        (place + span - 1, 0.5),
-        (place + span, 0.5),
-    ):
-        if ring:
-            total += sign * (
-                headings[piece % count] + piece // count * math.copysign(2 * math.pi, headings[-1])
-            )
-        else:
-            total += sign * headings[min(max(piece, 0), count - 1)]
-    return total
-
-
-@kernel
-def _sharpness(headings: Floats, ring: bool, place: int, span: int) -> float:
+@leaf
+def _sharpness(headings: Floats, place: int, span: int, ring: bool) -> float:
     """The turn at a place, less the turn on either side: all of it at a corner, and none on a circle."""
-    turn = _turn(headings, ring, place, span)
-    flanks = _turn(headings, ring, place, 3 * span) - turn
-    return abs(turn) - min(max(flanks * math.copysign(0.5, turn), 0.0), math.pi / 2)
+    at, after = place + _MARGIN, len(headings) - 2 * _MARGIN - place
+    turn = headings[at + span] - headings[at - span]
+    flanks = headings[at + 3 * span] - headings[at - 3 * span] - turn
+    if not ring:  # the path may end within the flanks
+        flanks *= 4 * span / max(min(place, 3 * span) + min(after, 3 * span) - 2 * span, span)
+    return float(abs(turn) - min(max(flanks * math.copysign(0.5, turn), 0.0), math.pi / 2))
 
 
-@kernel
-def mark_corners(net: Net, points: Points, radii: Floats, kinds: Ints, least: float) -> None:
-    """Mark where a path turns by `least` radians more than it does nearby, within one or two widths."""
-    for number in range(0, arms(net), 2):
-        path, width = arm(net, number), 0.0
-        for point in path:
-            width += 2 * radii[point] / len(path)
-        ring, lengths = is_ring(net, path), arc_lengths(points, path)
-        count = int(lengths[-1] * _STEPS / max(width, 3.0) + 0.5)
-        if count < 2 * _STEPS:
-            continue
-        headings, scores = _headings(points, path, lengths, count), np.zeros(count)
-        for place in range(0 if ring else _STEPS, count if ring else count - _STEPS + 1):
-            near = _sharpness(headings, ring, place, _STEPS)
-            wide = _sharpness(headings, ring, place, 2 * _STEPS) if 12 * _STEPS < count or not ring else 0.0
-            if max(near, wide / 1.5) > least:  # the closest turn then says where the corner is
-                scores[place] = abs(_turn(headings, ring, place, 1)) + abs(_turn(headings, ring, place, 2))
-        i = 0
-        for place in range(count):
-            best = scores[place] > 0
-            for other in range(place - 2 * _STEPS + 1, place + 2 * _STEPS if best else 0):
-                if other != place and (ring or 0 <= other < count):
-                    rival = scores[other % count]
-                    best &= rival < scores[place] or (rival == scores[place] and other % count >= place)
-            if best:
-                while lengths[i] + lengths[i + 1] < 2 * lengths[-1] * place / count and i < len(path) - 2:
-                    i += 1
-                kinds[path[i]] = CORNER if i or ring else kinds[path[i]]
+@inner
+def _scores(headings: Floats, ring: bool, least: float) -> Floats:
+    """How closely the path turns at each place that is sharp within one or two widths; elsewhere 0."""
+    count = len(headings) - 2 * _MARGIN
+    scores = np.zeros(count)
+    for place in range(0 if ring else _STEPS, count if ring else count - _STEPS + 1):
+        at = place + _MARGIN
+        near, wide = _sharpness(headings, place, _STEPS, ring), _sharpness(headings, place, 2 * _STEPS, ring)
+        lasts = abs(headings[at + 2 * _STEPS] - headings[at - 2 * _STEPS]) > least  # unlike a wobble
+        if (lasts and near > least) or max(near, wide) > 1.7 * least:
+            scores[place] = abs(headings[at + 1] + headings[at + 2] - headings[at - 1] - headings[at - 2])
+    return scores
 
 
-@kernel
-def _has_twin(net: Net, number: int, others: Ints, following: Ints) -> bool:
-    """Whether another path that is no longer, or hardly longer, joins the same two nodes."""
-    path = arm(net, number)
-    other = others[path[0]] - 1
-    while other >= 0:
-        twin = arm(net, other)
-        if other != number and twin[-1] == path[-1] and len(twin) < 1.2 * len(path):
-            return True
-        other = following[other] - 1
-    return False
+@leaf
+def _is_peak(scores: Floats, place: int, ring: bool) -> bool:
+    for other in range(place - 2 * _STEPS + 1, place + 2 * _STEPS):
+        if ring or 0 <= other < len(scores):
+            rival = scores[other % len(scores)]
+            if rival > scores[place] or (rival == scores[place] and other % len(scores) < place):
+                return False
+    return True
 
 
-@kernel
-def mark_bends(net: Net, points: Points, radii: Floats, kinds: Ints) -> None:
-    """Split deep arcs where they bulge most, and likewise paths that would be one edge of a graph."""
-    others, following = np.zeros(len(points), np.int64), np.empty(arms(net), np.int64)
-    for number in range(arms(net)):  # chain the arms at each node, counted from 1
-        following[number], others[arm(net, number)[0]] = others[arm(net, number)[0]], number + 1
+@inner
+def with_corners(net: Net, line: Line, least: float) -> Net:
+    """The net with a node wherever a path turns by `least` radians more than it does nearby."""
     for number in range(0, arms(net), 2):
         path = arm(net, number)
-        closed, forced = path[0] == path[-1], _has_twin(net, number, others, following)
-        first, last = 0, len(path) - 1
-        while first < len(path) - 1:
-            place, bulge = farthest(points, path, first, last)
-            deep = bulge > max(
-                _BULGE * norm(points[path[last]] - points[path[first]]), 2 * radii[path[place]]
-            )
-            whole = last - first == len(path) - 1
-            if last - first > 1 and (
-                deep or (forced and whole) or (closed and halves(kinds, path, first, last))
-            ):
-                kinds[path[place]], last = BEND, place
-                continue
-            first, last = last, last + 1
-            while last < len(path) - 1 and not kinds[path[last]]:
-                last += 1
+        ring, lengths = is_ring(net, path), arc_lengths(line.points, path)
+        count = int(lengths[-1] * _STEPS / max(2 * mean_on(line.radii, path), 3.0) + 0.5)
+        if count < 2 * _STEPS:
+            continue
+        scores, i = _scores(_headings(line.points, path, lengths, count, ring), ring, least), 1 - ring
+        for place in range(count):
+            if scores[place] and _is_peak(scores, place, ring):
+                while i < len(path) - 2 and lengths[i] + lengths[i + 1] < 2 * lengths[-1] * place / count:
+                    i += 1
+                line.kinds[path[i]] = CORNER
+    return retrace(net, line.kinds, np.zeros(arms(net) // 2, np.int64))
 
 
-@kernel
-def halves(kinds: Ints, path: Ints, first: int, last: int) -> bool:
-    """Whether a closed path still has fewer than three nodes."""
-    count = 0
-    for i in range(1, len(path) - 1):
-        count += kinds[path[i]] > 0
-    return count < 2
+@inner
+def _twinned(net: Net) -> Ints:
+    """Which paths must be split to be edges of a graph: closed ones, and the longer of two with the same ends."""
+    first, following = np.zeros(len(net.degrees), np.int64), np.empty(arms(net), np.int64)
+    twinned = np.zeros(arms(net) // 2, np.int64)
+    for number in range(arms(net)):
+        path = arm(net, number)
+        other = following[number] = first[path[0]]  # the arms so far at this node, counted from 1
+        first[path[0]] = number + 1
+        while other:
+            twin = arm(net, other - 1)
+            if twin[-1] == path[-1]:
+                twinned[number // 2] |= len(twin) < 1.2 * len(path)
+                twinned[(other - 1) // 2] |= len(path) < 1.2 * len(twin) and len(twin) > 2
+            other = following[other - 1]
+    return twinned
+
+
+@inner
+def with_bends(net: Net, line: Line) -> Net:
+    """The net with deep arcs split where they bulge most, until no two paths join the same nodes."""
+    points = line.points
+    while True:
+        twinned, changed = _twinned(net), False
+        for number in range(0, arms(net), 2):
+            path = arm(net, number)
+            place, bulge = farthest(points, path, 0, len(path) - 1)
+            chord = norm(points[path[-1]] - points[path[0]])
+            if twinned[number // 2] or bulge > max(_BULGE * chord, 2 * line.radii[path[place]]):
+                changed = True
+                if place:  # else it is a mere link beside another, and is dropped
+                    line.kinds[path[place]], twinned[number // 2] = BEND, 0
+        if not changed:
+            return net
+        net = retrace(net, line.kinds, twinned)

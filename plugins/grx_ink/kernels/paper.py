@@ -5,100 +5,123 @@ The paper's brightness is measured on a coarse grid of cells, so that the lighti
 
 import numpy as np
 
-from grx.jit import kernel
-from grx.values.arrays import Floats
+from grx.jit import inner, kernel, leaf
+from grx.values.arrays import Floats, Ints
 from grx.values.ink import Grey
+from grx_ink.kernels.mask import RIM
 
+_VISIBLE = 8  # grey levels: anything fainter is paper, even in a scan without noise
 _CELLS = 24  # along the longer side
 _SAMPLES = 6  # along the side of a cell
 _STEP = 0.25  # of the image's range: a cell this much darker than its neighbours lies inside a thick stroke
 
 
-@kernel
-def _edges(pixels: int, image: Grey) -> Floats:
+@inner
+def _edges(pixels: int, image: Grey) -> Ints:
     """Where the cells along a side of so many pixels begin and end."""
     cells = max(1, int(pixels / max(_SAMPLES, max(image.shape) / _CELLS)))
-    edges = np.empty(cells + 1)
+    edges = np.empty(cells + 1, np.int64)
     for cell in range(cells + 1):
         edges[cell] = cell * pixels // cells
     return edges
 
 
-@kernel
-def _fill_strokes(cells: Floats, step: float) -> None:
+@inner
+def _quantile(cells: Floats, share: float, top: int, bottom: int, left: int, right: int) -> int:
+    """The grey level above a `share` of some cells. Those on the image's rim, mostly paper, count thrice."""
+    counts, total = np.zeros(256), 0
+    for r in range(top, bottom):
+        for c in range(left, right):
+            weight = 1 if 0 < r < cells.shape[0] - 1 and 0 < c < cells.shape[1] - 1 else 3
+            counts[int(cells[r, c])] += weight
+            total += weight
+    level, below = 0, counts[0]
+    while below < share * total:
+        level += 1
+        below += counts[level]
+    return level
+
+
+@inner
+def _extremes(image: Grey) -> tuple[Floats, Floats, Floats]:
+    """The darkest, the mean and the brightest value in each cell."""
+    ys, xs = _edges(image.shape[0], image), _edges(image.shape[1], image)
+    table = np.zeros((3, len(ys) - 1, len(xs) - 1))
+    for r in range(len(ys) - 1):
+        dark, bright = np.zeros(image.shape[1], np.uint8), np.zeros(image.shape[1], np.uint8)
+        total = np.zeros(image.shape[1], np.uint32)
+        for y in range(ys[r], ys[r + 1]):
+            for x in range(image.shape[1]):
+                dark[x], bright[x] = max(dark[x], np.uint8(~image[y, x])), max(bright[x], image[y, x])
+                total[x] += image[y, x]
+        for c in range(len(xs) - 1):
+            darkest = brightest = whole = 0.0
+            for x in range(xs[c], xs[c + 1]):
+                darkest, brightest, whole = max(darkest, dark[x]), max(brightest, bright[x]), whole + total[x]
+            table[0, r, c], table[2, r, c] = 255 - darkest, brightest
+            table[1, r, c] = whole / ((ys[r + 1] - ys[r]) * (xs[c + 1] - xs[c]))
+    return table[0], table[1], table[2]
+
+
+@inner
+def _is_light_on_dark(image: Grey, spread: float) -> bool:
+    """Whether the image strays clearly further above the usual grey of each quarter than below it."""
+    darkest, means, brightest = _extremes(image)
+    (rows, columns), above, below = means.shape, 0.0, 0.0
+    overall = _quantile(means, 0.7, 0, rows, 0, columns)
+    for quarter in range(4):
+        top, bottom = quarter // 2 * rows // 2, (quarter // 2 + 1) * rows // 2
+        left, right = quarter % 2 * columns // 2, (quarter % 2 + 1) * columns // 2
+        own = _quantile(means, 0.5, top, bottom, left, right)
+        usual = (own if abs(own - overall) < 0.35 * spread else overall) + 0.5  # a quarter may be mostly ink
+        for r in range(top, bottom):
+            for c in range(left, right):
+                above += max(brightest[r, c] - usual, 0.0) ** 3
+                below += max(usual - darkest[r, c], 0.0) ** 3
+    return above > 1.5 * below
+
+
+@inner
+def _fill_strokes(cells: Floats, spread: float) -> None:
     """Spread out from a cell of paper, and give each cell that is abruptly darker its neighbours' value."""
     rows, columns = cells.shape
-    flat = cells.reshape(-1)
-    queue, state = np.empty(len(flat), np.int64), np.zeros(len(flat), np.int64)  # 1: queued, 2: settled
-    darkest, brightest, mean = np.inf, -np.inf, 0.0
-    for value in flat:
-        darkest, brightest, mean = min(darkest, value), max(brightest, value), mean + value / len(flat)
-    queue[0], queued = 0, 1
-    for cell in range(len(flat)):  # the dullest of the brighter half: neither ink nor a glint
-        if flat[queue[0]] < mean - 1e-6 or mean - 1e-6 <= flat[cell] < flat[queue[0]]:
-            queue[0] = cell
-    for head in range(len(flat)):
+    queue, state = np.zeros(cells.size, np.int64), np.zeros(cells.shape, np.uint8)  # 1: queued, 2: settled
+    carried = np.zeros(cells.shape)  # what a cell hands on: neither ink nor a glint
+    usual, count = _quantile(cells, 0.75, 0, rows, 0, columns), 1
+    while int(cells[queue[0] // columns, queue[0] % columns]) != usual:
+        queue[0] += 1
+    for head in range(cells.size):
         row, column = divmod(queue[head], columns)
-        state[queue[head]], around = 1, np.inf
+        state[row, column] = 1
+        total = settled = 0.0
         for r in range(max(row - 1, 0), min(row + 2, rows)):
             for c in range(max(column - 1, 0), min(column + 2, columns)):
-                if state[r * columns + c] == 2:
-                    around = min(around, cells[r, c])
-                elif state[r * columns + c] == 0:
-                    state[r * columns + c], queue[queued] = 1, r * columns + c
-                    queued += 1
-        if head and cells[row, column] < around - step:
-            cells[row, column] = around
-        state[queue[head]] = 2
+                total, settled = total + carried[r, c], settled + (state[r, c] == 2)
+                if not state[r, c]:
+                    state[r, c], queue[count], count = 1, r * columns + c, count + 1
+        around, state[row, column] = total / settled if head else cells[row, column], 2
+        step = _STEP * spread * min(max(around / max(usual, 1), 0.5), 1.0)  # ink is paler in the shade
+        carried[row, column] = cells[row, column] if abs(cells[row, column] - around) <= step else around
+        cells[row, column] = max(cells[row, column], carried[row, column])
 
 
-@kernel
-def is_light_on_dark(image: Grey) -> bool:
-    """Whether there is far less ink, above all along the rim, if the ink is taken to be light."""
-    ys, xs = _edges(image.shape[0], image), _edges(image.shape[1], image)
-    rows, columns = len(ys) - 1, len(xs) - 1
-    light, dark, mean = np.zeros((rows, columns)), np.zeros((rows, columns)), np.zeros((rows, columns))
-    darkest, brightest = 255.0, 0.0
-    for r in range(rows):
-        high, low = np.zeros(image.shape[1], np.uint8), np.zeros(image.shape[1], np.uint8)
-        total = np.zeros(image.shape[1], np.uint32)
-        for y in range(int(ys[r]), int(ys[r + 1])):
-            for x in range(image.shape[1]):
-                high[x], low[x] = max(high[x], image[y, x]), max(low[x], np.uint8(~image[y, x]))
-                total[x] += image[y, x]
-        for c in range(columns):
-            for x in range(int(xs[c]), int(xs[c + 1])):
-                light[r, c], dark[r, c] = max(light[r, c], high[x]), max(dark[r, c], low[x])
-                mean[r, c] += total[x]
-            mean[r, c] /= (ys[r + 1] - ys[r]) * (xs[c + 1] - xs[c])
-            darkest, brightest = min(darkest, 255 - dark[r, c]), max(brightest, light[r, c])
-    _fill_strokes(light, _STEP * (brightest - darkest))
-    _fill_strokes(dark, _STEP * (brightest - darkest))
-    dark_ink = light_ink = 0.0
-    for r in range(rows):
-        for c in range(columns):
-            weight = 1 if 0 < r < rows - 1 and 0 < c < columns - 1 else 4
-            dark_ink += weight * (light[r, c] - mean[r, c]) ** 2
-            light_ink += weight * (dark[r, c] - (255 - mean[r, c])) ** 2
-    return dark_ink > 1.5 * light_ink
-
-
-@kernel
-def _sample(image: Grey, flip: int, ys: Floats, xs: Floats) -> tuple[Grey, float]:
+@inner
+def _sample(image: Grey, flip: int, ys: Ints, xs: Ints) -> tuple[Grey, float]:
     """Pixels spread over each cell, and the noise: the standard deviation in the calmer cells."""
     samples = np.empty((len(ys) - 1, len(xs) - 1, _SAMPLES**2), np.uint8)
-    calm = np.zeros(2560, np.int64)  # a histogram of the cells' mean differences, in tenths
+    calm = np.zeros(2551, np.int64)  # a histogram of the cells' mean differences, in tenths
     for r in range(len(ys) - 1):
         for c in range(len(xs) - 1):
-            top, left, difference = int(ys[r]), int(xs[c]), 0
-            height, width = int(ys[r + 1]) - top, int(xs[c + 1]) - left
+            top, left, difference = ys[r], xs[c], 0.0
+            height, width = ys[r + 1] - top, xs[c + 1] - left
             for i in range(_SAMPLES):
                 y = top + (2 * i + 1) * height // (2 * _SAMPLES)
                 for j in range(_SAMPLES):
                     x = left + (2 * j + 1) * width // (2 * _SAMPLES)
                     samples[r, c, i * _SAMPLES + j] = image[y, x] ^ flip
-                    difference += abs(np.int64(image[y, x]) - np.int64(image[y, max(x - 3, left)]))
-            calm[10 * difference // _SAMPLES**2] += 1
+                    sides = float(image[y, max(x - 3, 0)]) + float(image[y, min(x + 3, image.shape[1] - 1)])
+                    difference += abs(image[y, x] - sides / 2)
+            calm[int(10 * difference / _SAMPLES**2)] += 1
     tenths, cells = 0, calm[0]
     while 5 * cells < (len(ys) - 1) * (len(xs) - 1):
         tenths += 1
@@ -106,32 +129,39 @@ def _sample(image: Grey, flip: int, ys: Floats, xs: Floats) -> tuple[Grey, float
     return samples, tenths / 10 if min(len(ys), len(xs)) > 4 else 0.0  # a tiny image may have no calm cell
 
 
-@kernel
-def _paper(samples: Grey, noise: float) -> Floats:
+@leaf
+def _fill_dents(cells: Floats, noise: float) -> None:
+    """Raise the cells that are darker than both of two opposite neighbours: a stroke all but covers them."""
+    rows, columns = cells.shape
+    for r in range(rows):
+        for c in range(columns):
+            for down, right in ((0, 1), (1, 0), (1, 1), (1, -1)):
+                if down <= r < rows - down and abs(right) <= c < columns - abs(right):
+                    sides = min(cells[r - down, c - right], cells[r + down, c + right])
+                    cells[r, c] = sides if sides > cells[r, c] + noise else cells[r, c]
+
+
+@inner
+def _paper(samples: Grey, noise: float, spread: float) -> Floats:
     """The paper's brightness in each cell: the mean of the samples that are about as bright as any."""
     rows, columns, _ = samples.shape
-    cells, darkest, brightest = np.empty((rows, columns)), 255.0, 0.0
+    cells, about = np.empty((rows, columns)), max(4 * noise, 0.06 * spread)
     for r in range(rows):
         for c in range(columns):
             first = second = third = total = count = 0.0
             for value in samples[r, c]:
                 third, second = max(third, min(second, value)), max(second, min(first, value))
-                first, darkest = max(first, value), min(darkest, value)
+                first = max(first, value)
             for value in samples[r, c]:
-                if abs(value - third) <= 4 * noise + 1:
+                if abs(value - third) <= about:
                     total, count = total + value, count + 1
-            cells[r, c], brightest = total / count, max(brightest, third)
-    _fill_strokes(cells, _STEP * (brightest - darkest))
-    for r in range(rows):  # a cell that is all but covered by a stroke leaves a dent
-        for c in range(columns):
-            across = min(cells[r, c - 1], cells[r, c + 1]) if 0 < c < columns - 1 else 0.0
-            down = min(cells[r - 1, c], cells[r + 1, c]) if 0 < r < rows - 1 else 0.0
-            if max(across, down) > cells[r, c] + noise:
-                cells[r, c] = max(across, down)
+            cells[r, c] = total / count
+    _fill_strokes(cells, spread)
+    _fill_dents(cells, noise)
     return cells
 
 
-@kernel
+@leaf
 def _between(pixel: int, pixels: int, cells: int) -> tuple[int, int, float]:
     """The two cells to interpolate between at a pixel, and the weight of the second."""
     place = (pixel + 0.5) * cells / pixels - 0.5
@@ -139,19 +169,19 @@ def _between(pixel: int, pixels: int, cells: int) -> tuple[int, int, float]:
     return first, min(first + 1, cells - 1), place - first
 
 
-@kernel
-def darkness(image: Grey, flip: int) -> tuple[Grey, float]:
+@inner
+def _darkness(image: Grey, flip: int, spread: float) -> tuple[Grey, float]:
     """The darkness of `image ^ flip`, as if it were evenly lit, and the standard deviation of its noise."""
     height, width = image.shape
     samples, noise = _sample(image, flip, _edges(height, image), _edges(width, image))
-    cells = _paper(samples, noise)
+    cells = _paper(samples, noise, spread)
     bands, brightest = np.empty((len(cells), width), np.float32), np.float32(1)
     for x in range(width):
         left, right, share = _between(x, width, cells.shape[1])
         for r in range(len(cells)):
             bands[r, x] = cells[r, left] + share * (cells[r, right] - cells[r, left])
             brightest = max(brightest, bands[r, x])
-    dark, dimmest = np.zeros((height + 2, width + 2), np.uint8), np.float32(brightest / 3)
+    dark, dimmest = np.zeros((height + 2 * RIM, width + 2 * RIM), np.uint8), np.float32(brightest / 3)
     for y in range(height):
         top, bottom, share = _between(y, height, len(cells))
         above, below, weight, row, out = (
@@ -159,10 +189,44 @@ def darkness(image: Grey, flip: int) -> tuple[Grey, float]:
             bands[bottom],
             np.float32(share),
             image[y],
-            dark[y + 1, 1:],
+            dark[y + RIM, RIM:],
         )
         for x in range(width):
             paper = above[x] + weight * (below[x] - above[x])
             value = (paper - np.float32(np.uint8(row[x] ^ flip))) * brightest / max(paper, dimmest)
             out[x] = np.int32(min(max(value + np.float32(0.5), np.float32(0)), np.float32(255)))
     return dark, noise
+
+
+@inner
+def _ink_level(dark: Grey, noise: float, spread: float) -> float:
+    """The darkness of typical ink, or 0 on a blank page: a median in which darker pixels weigh more."""
+    flat, stride, floor = dark.reshape(-1), dark.shape[1], int(max(_VISIBLE, 4 * noise, 0.08 * spread))
+    weights, total, joined = np.zeros(256), 0.0, 0.0
+    for p, value in enumerate(flat):
+        if value > floor:
+            weight = float(value) ** 3
+            weights[value], total = weights[value] + weight, total + weight
+            joined += weight * (
+                max(flat[p + 1], flat[p + stride - 1], flat[p + stride], flat[p + stride + 1]) > floor
+            )
+    if noise and joined < total / 2:  # grains, not strokes
+        return 0.0
+    below = 0.0
+    for level in range(256):
+        if weights[level] and below + weights[level] >= total / 2:
+            return min(level - 0.5 + (total / 2 - below) / weights[level], 255.0)
+        below += weights[level]
+    return 0.0
+
+
+@kernel
+def scan(image: Grey, light: bool, guess: bool) -> tuple[Grey, float, float]:
+    """The darkness, that of typical ink, and the noise. The ink is `light` or not, unless we must `guess`."""
+    darkest, brightest = np.uint8(255), np.uint8(0)
+    for y in range(image.shape[0]):
+        for x in range(image.shape[1]):
+            darkest, brightest = min(darkest, image[y, x]), max(brightest, image[y, x])
+    spread = float(brightest - darkest)
+    dark, noise = _darkness(image, 255 * (_is_light_on_dark(image, spread) if guess else light), spread)
+    return dark, _ink_level(dark, noise, spread), noise

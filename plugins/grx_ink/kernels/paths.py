@@ -6,13 +6,22 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grx.jit import kernel
+from grx.jit import inner, leaf
 from grx.values.arrays import Floats, Ints
 
 Points: TypeAlias = NDArray[np.complex128]
 
-KINDS = ("", "dot", "corner", "bend", "end", "junction")
-PLAIN, DOT, CORNER, BEND, END, JUNCTION = range(len(KINDS))
+DOT, CORNER, BEND, END, JUNCTION = range(1, 6)  # the kinds of node; other points have the kind 0
+
+
+class Line(NamedTuple):
+    """What is known of each point of the centre line. The steps change it in place."""
+
+    points: Points
+    radii: Floats  # the distance to the paper, roughly
+    kinds: Ints
+    widths: Floats  # of the stroke, finely; 0 where other ink is in the way
+    shades: Floats  # the darkness in the middle of the stroke
 
 
 class Net(NamedTuple):
@@ -23,7 +32,7 @@ class Net(NamedTuple):
     degrees: Ints  # of each point
 
 
-@kernel
+@inner
 def trace(links: Ints, kinds: Ints) -> Net:
     """Follow the links between nodes: the points that have a kind, or other than two links."""
     degrees, first = np.zeros(len(kinds), np.int64), np.zeros(len(kinds), np.int64)
@@ -48,38 +57,58 @@ def trace(links: Ints, kinds: Ints) -> Net:
     return Net(route[:length], starts[: paths + 1], degrees)
 
 
-@kernel
+@inner
+def retrace(net: Net, kinds: Ints, dropped: Ints) -> Net:
+    """The net without the paths that are `dropped`, and with the nodes that `kinds` now has."""
+    links, count = np.empty(2 * len(net.route), np.int64), 0
+    for path in range(len(dropped)):
+        if not dropped[path]:
+            for i in range(net.starts[path], net.starts[path + 1] - 1):
+                links[count], links[count + 1], count = net.route[i], net.route[i + 1], count + 2
+    return trace(links[:count], kinds)
+
+
+@leaf
 def arms(net: Net) -> int:
     """Each path is two arms, one from each of its ends: path i has the arms 2i and 2i + 1."""
     return 2 * len(net.starts) - 2
 
 
-@kernel
+@inner
 def arm(net: Net, number: int) -> Ints:
+    """The points of an arm, from its node outwards."""
     return net.route[net.starts[number // 2] : net.starts[number // 2 + 1]][:: 1 - 2 * (number % 2)]
 
 
-@kernel
+@leaf
 def is_ring(net: Net, path: Ints) -> bool:
     return bool(path[0] == path[-1] and net.degrees[path[0]] == 2)
 
 
-@kernel
+@leaf
+def mean_on(values: Floats, path: Ints) -> float:
+    total = 0.0
+    for point in path:
+        total += values[point]
+    return total / len(path)
+
+
+@leaf
 def norm(vector: complex) -> float:
     return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
 
 
-@kernel
+@leaf
 def unit(vector: complex) -> complex:
     return vector * (1 / max(norm(vector), 1e-12))
 
 
-@kernel
+@leaf
 def dot(a: complex, b: complex) -> float:
     return a.real * b.real + a.imag * b.imag
 
 
-@kernel
+@inner
 def arc_lengths(points: Points, path: Ints) -> Floats:
     """How far along `path` each of its points lies."""
     lengths = np.zeros(len(path))
@@ -88,7 +117,7 @@ def arc_lengths(points: Points, path: Ints) -> Floats:
     return lengths
 
 
-@kernel
+@leaf
 def leave(points: Points, path: Ints, start: int, distance: float) -> int:
     """The first place on `path` after `start` that is `distance` away from it, or else the last place."""
     place = start
@@ -97,7 +126,7 @@ def leave(points: Points, path: Ints, start: int, distance: float) -> int:
     return place
 
 
-@kernel
+@leaf
 def farthest(points: Points, path: Ints, first: int, last: int) -> tuple[int, float]:
     """The place between `first` and `last` that strays most from the segment between them, and how far."""
     start, chord = points[path[first]], points[path[last]] - points[path[first]]
@@ -108,3 +137,11 @@ def farthest(points: Points, path: Ints, first: int, last: int) -> tuple[int, fl
         if dot(offset, offset) > most + 1e-9:
             place, most = i, dot(offset, offset)
     return place, math.sqrt(most)
+
+
+@leaf
+def straighten(points: Points, widths: Floats, path: Ints, anchor: int) -> None:
+    """Lay the points before the place `anchor` in a line. Their widths no longer count."""
+    for i in range(1, anchor):
+        points[path[i]] = points[path[0]] + (points[path[anchor]] - points[path[0]]) * (i / anchor)
+        widths[path[i]] = 0.0

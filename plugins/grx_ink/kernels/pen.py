@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from grx.jit import kernel
+from grx.jit import inner, kernel, leaf
 from grx.values.arrays import Floats, Ints
 from grx.values.ink import Grey
 from grx_ink.kernels.paths import Points, dot, norm
@@ -23,7 +23,7 @@ def measure(points: Points, starts: Ints) -> tuple[complex, complex, float]:
     return low, high, length
 
 
-@kernel
+@leaf
 def _segment(dark: Grey, a: complex, b: complex, radius: float) -> None:
     if (b.imag, b.real) < (a.imag, a.real):
         a, b = b, a
@@ -40,7 +40,7 @@ def _segment(dark: Grey, a: complex, b: complex, radius: float) -> None:
             dark[y, x] = max(dark[y, x], int(255 * min(reach - distance, 1.0)))
 
 
-@kernel
+@inner
 def _fill(dark: Grey, outline: Points) -> None:
     left, top, right, bottom = dark.shape[1], dark.shape[0], 0, 0
     for point in outline:

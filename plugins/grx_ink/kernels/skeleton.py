@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grx.jit import kernel
+from grx.jit import inner, leaf
 from grx.values.arrays import Floats, Ints
 from grx.values.ink import Grey
 from grx_ink.kernels.paths import Points
@@ -28,7 +28,7 @@ def _is_removable(code: int) -> bool:
 _REMOVABLE = np.array([_is_removable(code) for code in range(256)])
 
 
-@kernel
+@inner
 def _depths(size: int, pixels: Ints, stride: int) -> Depths:
     """The chamfer distance from each pixel of ink to the paper."""
     depth = np.zeros(size, np.uint16)
@@ -47,7 +47,7 @@ def _depths(size: int, pixels: Ints, stride: int) -> Depths:
     return depth
 
 
-@kernel
+@leaf
 def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
     """Remove what can go of `layer`, from each side in turn. The pixels left move to its front; counts them."""
     count, before = len(layer), -1
@@ -69,7 +69,7 @@ def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
     return count
 
 
-@kernel
+@inner
 def _thin(mask: Grey, pixels: Ints, depth: Depths, stride: int) -> int:
     deepest = 0
     for p in pixels:
@@ -89,7 +89,7 @@ def _thin(mask: Grey, pixels: Ints, depth: Depths, stride: int) -> int:
     return _peel(mask, layers[:left], stride, exposed)
 
 
-@kernel
+@inner
 def skeleton(mask: Grey, pixels: Ints, stride: int) -> tuple[Points, Floats, Ints]:
     """Thin `mask` in place. Returns the points, the stroke's radius at each, and links as pairs of points."""
     depth = _depths(len(mask), pixels, stride)

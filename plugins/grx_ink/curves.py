@@ -1,0 +1,80 @@
+"""The graph of Ogiela and Piekarczyk: a node for each primary curve, and an edge where two touch."""
+
+from collections import defaultdict
+from itertools import combinations
+
+import numpy as np
+
+from grx.errors import GrxError
+from grx.inking import graphemes
+from grx.options import option
+from grx.values.arrays import Floats
+from grx.values.graph import Graph
+from grx.values.ie import ie_graph
+from grx.values.ink import Ink
+from grx_ink.tracing import Lines, Tracer, source
+from grx_ink.zernike import describe
+
+
+class Curves(Tracer):
+    """An IE graph with a node for each curve between ends, junctions and corners, labelled by its shape."""
+
+    grapheme: int | None = option(None, "Keep only this grapheme, counted from 1 at the top left.", least=1)
+
+    def extract(self, ink: Ink) -> Graph:
+        graph = ie_graph(_drawing(self.lines(ink, bends=False)))
+        graph = graph.replace(ids=None, graph_attributes=source(ink))
+        if self.grapheme is None:
+            return graph
+        parts = graphemes(graph)
+        if self.grapheme > len(parts):
+            raise GrxError(f"grapheme={self.grapheme}: the ink has only {len(parts)}")
+        return parts[self.grapheme - 1]
+
+
+def _drawing(lines: Lines) -> Graph:
+    """The curves and then the dots, each at its centroid."""
+    dots = [node for node, kind in enumerate(lines.kinds) if kind == "dot"]
+    ends = lines.nodes[lines.edges]
+    courses = [np.concatenate([e[:1], curve, e[1:]]) for e, curve in zip(ends, lines.curves, strict=True)]
+    courses += [lines.nodes[[dot, dot]] for dot in dots]
+    if not courses:
+        return Graph([], [])
+    widths = lines.widths + [lines.sizes[dot] for dot in dots]
+    lengths, centres, magnitudes = describe(courses)
+    meeting = defaultdict(set)
+    for curve, nodes in enumerate(lines.edges.tolist()):
+        for node in nodes:
+            meeting[node].add(curve)
+    digits = 2 - int(np.floor(np.log10(min(filter(None, widths), default=1) / 3)))
+    return Graph(
+        centres.round(digits),
+        [pair for curves in meeting.values() for pair in combinations(sorted(curves), 2)],
+        labels=[*map(shape, courses[: len(ends)], lengths, widths), *["dot"] * len(dots)],
+        attributes=[
+            {"length": length, "width": width, "zernike": zernike}
+            for length, width, zernike in zip(lengths.round(digits), widths, magnitudes.round(4), strict=True)
+        ],
+    )
+
+
+def shape(course: Floats, length: float, width: float) -> str:
+    """The letter of the alphabet for a curve, from how it strays to either side of its chord."""
+    points = (course - course[0]) @ (1, 1j)
+    chord = abs(points[-1])
+    if chord <= 0.15 * length:
+        return "loop" if length else "line"
+    asides = (points * points[-1].conjugate()).imag / chord
+    less, more = sorted([asides.max(), -asides.min()])
+    if more < max(0.07 * chord, 0.3 * width):
+        return "line"
+    if less > 0.3 * more:
+        return "wave"
+    along = np.concatenate([[0], abs(np.diff(points)).cumsum()])
+    quarters = np.diff(np.interp(np.linspace(0, length, 5), along, points))
+    straighter, rounder = sorted(
+        abs(np.angle(quarters[1::2] * quarters[::2].conj()))
+    )  # the turn of each half
+    if rounder > max(4 * straighter, 0.6):
+        return "hook"
+    return "cup" if more > 0.35 * chord else "arc"

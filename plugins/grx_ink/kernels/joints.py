@@ -1,0 +1,168 @@
+"""Moves junctions and corners to where their arms would meet if they went straight on.
+
+Thinning cuts corners, dents the bar of a T, gives a sharp V a tail and splits a shallow crossing in two.
+"""
+
+import numpy as np
+
+from grx.jit import inner, leaf
+from grx.values.arrays import Ints
+from grx.values.ink import Grey
+from grx_ink.kernels.gauge import shade, to_edge
+from grx_ink.kernels.paths import CORNER, Line, Net, Points, arm, arms, dot, leave, norm, straighten, unit
+
+_OVERLAP = 10  # widths: how far two strokes may run into each other and still make one junction
+
+
+@leaf
+def _width(line: Line, path: Ints, first: int, last: int) -> float:
+    total = 0.0
+    for point in path[first : last + 1]:
+        total += line.widths[point] or 2 * line.radii[point]
+    return total / (last + 1 - first)
+
+
+@inner
+def _forks(net: Net, line: Line, node_arms: Ints, number: int, longest: float) -> bool:
+    """Whether an arm is the short, wide stem of a Y, whose strokes run on in it side by side."""
+    points, stem = line.points, arm(net, number)
+    along = points[stem[-1]] - points[stem[0]]
+    for other in node_arms[stem[0]]:
+        if other != number:
+            path = arm(net, other)
+            anchor = leave(points, path, 0, 1.2 * line.radii[path[0]] + 1)
+            outer = leave(points, path, anchor, 3 * line.radii[path[0]])
+            width = _width(line, path, anchor, outer)
+            if outer == anchor or dot(unit(points[path[anchor]] - points[path[0]]), unit(along)) > -0.25:
+                return False
+            if norm(along) > longest * max(width, 2.0) or _width(line, stem, 0, len(stem) - 1) < 1.1 * width:
+                return False
+    return True
+
+
+@leaf
+def _lead(line: Line, path: Ints, target: complex) -> None:
+    """Bend the start of an arm towards `target`, along a parabola that joins the rest smoothly."""
+    points, radius = line.points, line.radii[path[0]]
+    anchor = min(leave(points, path, 0, 1.2 * radius + 1), len(path) // 2)
+    at = points[path[anchor]]
+    inward = unit(points[path[anchor - 1]] - points[path[leave(points, path, anchor, radius / 2 + 1)]])
+    control = at + inward * (norm(target - at) / 2)
+    for i in range(1, anchor):
+        t = i / anchor
+        points[path[i]] = (1 - t) ** 2 * target + 2 * t * (1 - t) * control + t**2 * at
+        line.widths[path[i]] = 0.0
+
+
+@inner
+def close_crossings(net: Net, line: Line, merge: float) -> Net:
+    """Where two strokes touch, or cross at a shallow angle, bring the two junctions together for `tidy`."""
+    points, node_arms, found = (
+        line.points,
+        np.empty((len(line.points), 3), np.int64),
+        np.zeros(len(line.points), np.int64),
+    )
+    for number in range(arms(net)):
+        node = arm(net, number)[0]
+        if net.degrees[node] == 3:
+            node_arms[node, found[node]], found[node] = number, found[node] + 1
+    for number in range(0, arms(net), 2):
+        link, longest = arm(net, number), _OVERLAP * merge
+        if link[0] == link[-1] or found[link[0]] != 3 or found[link[-1]] != 3:
+            continue
+        if _forks(net, line, node_arms, number, longest) and _forks(
+            net, line, node_arms, number + 1, longest
+        ):
+            middle = points[link[len(link) // 2]]
+            for node in (link[0], link[-1]):
+                found[node] = 0
+                for other in node_arms[node]:
+                    _lead(line, arm(net, other), middle)
+            for point in link:
+                points[point] = middle
+    return net
+
+
+@inner
+def _meeting_moves(net: Net, line: Line, anchors: Ints) -> Points:
+    """The move z that takes each node nearest to its arms' lines, by least squares.
+
+    For lines through anchors a with unit normals n, that is the solution of Σ (z + n² z̄) = Σ 2 n (n · a).
+    """
+    points, radii = line.points, line.radii
+    lines, twists, moves = (
+        np.zeros(len(points)),
+        np.zeros(len(points), np.complex128),
+        np.zeros(len(points), np.complex128),
+    )
+    for number in range(arms(net)):
+        path, anchor = arm(net, number), anchors[number]
+        if not anchor:
+            continue
+        node, outer = path[0], leave(points, path, anchor, 1.5 * radii[path[0]] + 2)
+        while outer > anchor and net.degrees[path[-1]] > 1 and len(path) - outer < radii[path[-1]] + 1:
+            outer -= 1  # the far node bends the arm too
+        chord = points[path[outer]] - points[path[anchor]]
+        if norm(chord) > 0.5 * radii[node] + 0.5:
+            normal = 1j * unit(chord)
+            lines[node], twists[node] = lines[node] + 1, twists[node] + normal * normal
+            moves[node] += 2 * normal * dot(normal, points[path[anchor]] - points[node])
+    for node in range(len(points)):
+        if lines[node]:
+            weight, twist, pull = (
+                lines[node] + 0.01,
+                twists[node],
+                moves[node],
+            )  # arms in line leave it in place
+            moves[node] = (weight * pull - twist * pull.conjugate()) * (
+                (weight > 2) / (weight**2 - dot(twist, twist))
+            )
+    return moves
+
+
+@inner
+def _keep_on_ink(net: Net, line: Line, anchors: Ints, moves: Points, dark: Grey) -> None:
+    """Shorten the moves until the pen fits at each node, and no arm crosses the paper."""
+    for number in range(arms(net)):
+        path = arm(net, number)
+        node, anchor = path[0], path[anchors[number]]
+        if not norm(moves[node]):
+            continue
+        start, direction, peak = line.points[node], unit(moves[node]), shade(dark, line.points[anchor])
+        length = min(norm(moves[node]), 6 * line.radii[node])
+        half = 0.9 * min(line.radii[anchor], line.radii[node])
+        length = max(min(length, to_edge(dark, start, direction, peak, length + half) - half), 0.0)
+        while length > 0.5:
+            way = start + length * direction - line.points[anchor]
+            if to_edge(dark, line.points[anchor], unit(way), 1.2 * peak, norm(way)) >= norm(way):
+                break
+            length *= 0.8
+        moves[node] = length * direction
+
+
+@inner
+def fit_joints(net: Net, line: Line, dark: Grey, corners: bool) -> None:
+    """Move the corners, or else the junctions, and lead their arms straight to them."""
+    points, radii = line.points, line.radii
+    anchors = np.zeros(arms(net), np.int64)  # where each arm is clear of its node
+    for number in range(arms(net)):
+        path = arm(net, number)
+        if line.kinds[path[0]] == CORNER if corners else net.degrees[path[0]] > 2:
+            anchors[number] = leave(points, path, anchors[number], 1.2 * radii[path[0]] + 1)
+    moves = _meeting_moves(net, line, anchors)
+    _keep_on_ink(net, line, anchors, moves, dark)
+    for number in range(arms(net)):
+        path = arm(net, number)
+        while 0 < anchors[number] < len(path) - 1:  # the node may move along this arm, past its anchor
+            offset = points[path[anchors[number]]] - points[path[0]]
+            if dot(offset - moves[path[0]], unit(offset)) > radii[path[0]] / 2:
+                break
+            anchors[number] += 1
+    for node in range(len(points)):
+        points[node] += moves[node]
+    for number in range(arms(net)):
+        path = arm(net, number)
+        if anchors[number] + anchors[number ^ 1] < len(path):
+            straighten(points, line.widths, path, anchors[number])
+        elif path[0] != path[-1]:
+            straighten(points, line.widths, path, len(path) - 1)

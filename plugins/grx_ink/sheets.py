@@ -1,0 +1,98 @@
+"""Scans and drawings in one form, so that both take the same way to a graph."""
+
+import math
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from grx.errors import GrxError
+from grx.values.arrays import frozen
+from grx.values.ink import Grey, Ink
+from grx_ink.kernels.mask import RIM
+from grx_ink.kernels.paper import scan
+from grx_ink.kernels.pen import draw, measure
+
+_FAINTEST = 0.14  # of the ink's darkness: the faintest stroke
+_CLEAR = 6  # standard deviations of the noise: ink that stands out less is looked at from further away
+_PEN = 3.0  # pixels: the width at which strokes are drawn
+_SIDE = 4000  # pixels: a drawing that would need a longer side is drawn with a wider pen
+
+
+class Sheet(NamedTuple):
+    """Ink as darkness. The pixel in column x and row y shows the point origin + pixel · (x - yi)."""
+
+    dark: Grey
+    level: float  # the darkness of typical ink
+    faint: float  # and of the faintest stroke
+    pen: float  # the width in pixels at which a drawing was drawn; 0 for a scan
+    origin: complex
+    pixel: float
+
+
+_BLANK = Sheet(np.zeros((1, 1), np.uint8), 255.0, 255.0, 0.0, 0j, 1.0)
+
+
+def scanned(image: Grey, ink: str) -> Sheet:
+    """The sheet of an image whose ink is "dark", "light" or, with "auto", whichever there is less of."""
+    top = len(image) - 1
+    for pixel in (1.0, 2.0, 4.0) if image.size else ():
+        dark, level, noise = scan(image, ink == "light", ink == "auto")
+        if level > _CLEAR * noise:
+            shift = (pixel - 1) / 2 - RIM * pixel
+            return Sheet(
+                dark, level, max(_FAINTEST * level, 3.5 * noise), 0.0, complex(shift, top - shift), pixel
+            )
+        if noise < 2:
+            break
+        image = _halved(image)
+    return _BLANK
+
+
+def _halved(image: Grey) -> Grey:
+    """The means of squares of four pixels, which have half the noise."""
+    from PIL import Image
+
+    return frozen(np.array(Image.fromarray(image).reduce(2)))
+
+
+def drawn(ink: Ink, pen: float | None) -> Sheet:
+    """The sheet of a drawing, at a resolution that its thinnest pen sets."""
+    lines = ink.strokes + ink.areas
+    starts = np.array([0, *accumulate(map(len, lines))])
+    if not starts[-1]:
+        return _BLANK
+    points = np.concatenate(lines).view(np.complex128).ravel()
+    low, high, length = measure(points, starts)
+    box = high - low
+    size = max(box.real, box.imag)
+    if length + size > 1e100 or 0 < size < 1e-100:
+        raise GrxError(f"the drawing is {size:.3g} across; scale it to between 1e-100 and 1e100")
+    widths = (
+        [pen or _fitting_pen(box, length)] * len(ink.strokes)
+        if pen or ink.widths is None
+        else ink.widths.tolist()
+    )
+    thinnest, thickest = min(widths, default=size), max(widths, default=0.0)
+    extent = size + thickest
+    pixel = max(min(thinnest / _PEN, extent / (600 if ink.areas else 64)), extent / _SIDE) or 1.0
+    margin = math.ceil(max(thickest / pixel, _PEN) / 2) + RIM + 1
+    origin = complex(low.real - margin * pixel, high.imag + margin * pixel)
+    rows, columns = int(box.imag / pixel) + 2 * margin + 1, int(box.real / pixel) + 2 * margin + 1
+    pens = np.array([max(width / pixel, _PEN) for width in widths])
+    dark = draw(
+        ((points - low).conj() + 1j * box.imag) / pixel + complex(margin, margin), starts, pens, rows, columns
+    )
+    return Sheet(dark, 255.0, 255.0, 0.0 if ink.areas else max(thinnest / pixel, _PEN), origin, pixel)
+
+
+def _fitting_pen(box: complex, length: float) -> float:
+    """A 40th of a drawing's size or, if its lines are dense, an eighth of the mean gap between them."""
+    size = max(box.real, box.imag)
+    if not length:
+        return size / 40 or 1.0
+    density = length / size
+    by_gaps = 8 * length / max(min(box.real, box.imag), size / 1e6)
+    return size / round(
+        max(40, min(by_gaps, 40 * density**3))
+    )  # rounded, so the order of a sum cannot matter

@@ -1,0 +1,165 @@
+import numpy as np
+import pytest
+
+import grx
+from grx.files import Reader
+from tests.ink.shapes import arc, census, centre_line, dense, gap
+
+PEN = 'stroke="black" stroke-width="3" fill="none"'
+L = [np.array([(10, -10), (10, -90), (70, -90)])]
+RING = [arc(50, -50, 30)]
+
+
+@pytest.fixture
+def svg(tmp_path):
+    def write(body, head=""):
+        spaces = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+        (tmp_path / "a.svg").write_text(f'{head}<svg {spaces} viewBox="0 0 100 100">{body}</svg>')
+        return tmp_path / "a.svg"
+
+    return write
+
+
+@pytest.fixture
+def inkml(tmp_path):
+    def strokes(body):
+        (tmp_path / "a.inkml").write_text(f'<ink xmlns="http://www.w3.org/2003/InkML">\n{body}</ink>')
+        return [stroke.tolist() for stroke in Reader().items(tmp_path / "a.inkml")[0].strokes]
+
+    return strokes
+
+
+@pytest.mark.parametrize(
+    "body, expected",
+    [
+        (f'<path d="M10 10V90H70" {PEN}/>', L),
+        (f'<path d="m10,10c0,20 0,60 0,80q30,0 60,0" {PEN}/>', L),
+        ('<path d="M10 10L10 90L70 90"/>', L),
+        ('<polyline points="10,10 10,90 70,90" stroke="red"/>', L),
+        (f'<g {PEN}><line x1="10" y1="10" x2="10" y2="90"/><a><path d="M70 90H10"/></a></g>', L),
+        (
+            f'<g transform="translate(10 90)"><path transform="rotate(-90) scale(2)" d="M40 0H0V30" {PEN}/></g>',
+            L,
+        ),
+        ('<style>.p{stroke:blue;fill:none}</style><path class="p" d="M10 10V90H70"/>', L),
+        (f'<defs><path id="p" d="M0 0V80H60" {PEN}/></defs><use xlink:href="#p" x="10" y="10"/>', L),
+        (f'<symbol id="p"><path d="M0 0V80H60" {PEN}/></symbol><use href="#p" x="10" y="10"/>', L),
+        (f'<rect width="100%" height="100%" fill="#fff"/><path d="M10 10V90H70" {PEN}/>', L),
+        ('<rect width="100" height="100"/><path d="M10 10V90H70" stroke="white" fill="none"/>', L),
+        (
+            f'<path d="M10 10V90H70" {PEN}/><text x="50" y="50">1</text><path d="M0 0H9" {PEN} display="none"/>',
+            L,
+        ),
+        (
+            f'<path d="M10 10V90H70" {PEN}/><marker><circle r="9" {PEN}/></marker><circle r="9" opacity="0"/>',
+            L,
+        ),
+        ('<path d="M7 7H13V87H73V93H7Z"/>', L),
+        (f'<circle cx="50" cy="50" r="30" {PEN}/>', RING),
+        (f'<path d="M20 50A30 30 0 1 1 80 50A30 30 0 1 1 20 50" {PEN}/>', RING),
+        (f'<ellipse cx="25" cy="50" rx="15" ry="30" transform="scale(2 1)" {PEN}/>', RING),
+        (
+            '<path fill-rule="evenodd" d="M17 50a33 33 0 0 1 66 0a33 33 0 0 1-66 0zM23 50a27 27 0 0 1 54 0a27 27 0 0 1-54 0z"/>',
+            RING,
+        ),
+        (f'<rect x="10" y="10" width="60" height="80" {PEN}/>', [np.r_[L[0], [(70, -10), (10, -10)]]]),
+        (
+            f'<circle cx="50" cy="20" r="3"/><path d="M50 40V90" {PEN}/>',
+            [np.array([(50, -20)]), np.array([(50, -40), (50, -90)])],
+        ),
+    ],
+)
+def test_svg_gives_its_centre_lines(svg, body, expected):
+    assert gap(centre_line(grx.read(svg(body))), dense(expected)) < 1
+
+
+def test_svg_keeps_the_stroke_width(svg):
+    graph = grx.read(svg(f'<path d="M10 10H40" transform="scale(2)" {PEN}/>'))
+    assert graph.edge_attributes[0]["width"] == pytest.approx(6, abs=0.2)
+
+
+def test_an_internal_dtd_is_accepted_but_entities_are_not(svg):
+    body = f'<path d="M10 10V90H70" {PEN}/>'
+    assert census(grx.read(svg(body, "<!DOCTYPE svg [<!ATTLIST path kind CDATA #IMPLIED>]>"))) == (
+        2,
+        0,
+        1,
+        0,
+        0,
+    )
+    with pytest.raises(grx.GrxError, match="entities"):
+        grx.read(svg(body, '<!DOCTYPE svg [<!ENTITY a "b">]>'))
+
+
+def test_an_svg_without_shapes_is_blank(svg):
+    assert len(grx.read(svg("<text>A</text>"))) == 0
+
+
+@pytest.mark.parametrize(
+    "body, message",
+    [
+        ("<path", "line 1, column"),
+        (f'\n<path d="M10 10L20" {PEN}/>', "line 2: .*malformed"),
+        (f'\n<path d="M10 10L20 20 oops 30 30" {PEN}/>', "line 2: .*malformed"),
+        (f'\n<path d="M0 0L1e999 0" {PEN}/>', "finite"),
+        ('<image href="a.png" width="9" height="9"/>', "embedded image"),
+        ('<g id="a"><use href="#a"/></g>', "past the limit"),
+        (
+            "".join(f'<g id="g{i}">' + f'<use href="#g{i - 1}"/>' * 9 + "</g>" for i in range(12)),
+            "past the limit",
+        ),
+    ],
+)
+def test_a_bad_svg_is_named(svg, body, message):
+    with pytest.raises(grx.GrxError, match=rf"a\.svg: .*{message}"):
+        grx.read(svg(body))
+
+
+def channels(*names):
+    return "<traceFormat>" + "".join(f'<channel name="{name}"/>' for name in names) + "</traceFormat>"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<trace>10 20, 13 18, 18 17, 25 17</trace>",
+        "<trace>\n10.0\t2e1 7,13 18 7,\n18 17 7,25 17 7,\n</trace>",
+        "<trace>10 20,'3'-2,5-1,7 0</trace>",
+        "<trace>10 20,'3'-2,\"2\"1,2 1</trace>",
+        "<trace>10 20,'3'-2,\"2!17,* *</trace>",
+        "<trace>#A #14 T,13 18 F,18 17 ?,25 17 *</trace>",
+        channels("T", "Y", "X") + "<trace>0 20 10,1 18 13,2 17 18,3 17 25</trace>",
+        f'<definitions><context xml:id="c"><inkSource>{channels("F", "X", "Y")}</inkSource></context></definitions>'
+        '<traceGroup contextRef="#c"><trace>0 10 20,1 13 18,2 18 17,3 25 17</trace></traceGroup>',
+        '<traceFormat><channel name="X"/><channel name="Y" orientation="-ve"/></traceFormat>'
+        "<trace>10 -20,13 -18,18 -17,25 -17</trace>",
+        '<context><channelProperty channel="X" name="resolution" value="10" units="1/cm"/>'
+        '<channelProperty channel="Y" name="resolution" value="2" units="1/mm"/></context>'
+        "<trace>10 40,13 36,18 34,25 34</trace>",
+        '<trace type="penUp">0 0,1 1</trace><trace>10 20,13 18,18 17,25 17</trace>',
+        '<definitions><trace xml:id="t">10 20,13 18,18 17,25 17</trace></definitions><traceView traceDataRef="#t"/>',
+        '<trace id="0">10 20,13 18,18 17,25 17</trace><traceGroup><traceView traceDataRef="0"/></traceGroup>',
+    ],
+)
+def test_inkml_spellings_of_one_stroke(inkml, body):
+    assert inkml(body) == [[[10, -20], [13, -18], [18, -17], [25, -17]]]
+
+
+@pytest.mark.parametrize(
+    "body, message",
+    [
+        ("<trace>1 2, 3</trace>", "line 2: sample 2"),
+        ("<trace>1 2, 3 four</trace>", "line 2: sample 2"),
+        ("<trace>1 2, nan 4</trace>", "line 2: sample 2"),
+        ("<trace>1,5 2,5</trace>", "line 2: sample 1"),
+        (channels("A", "B"), "no channels X and Y"),
+    ],
+)
+def test_a_bad_inkml_is_named(inkml, body, message):
+    with pytest.raises(grx.GrxError, match=message):
+        inkml(body)
+
+
+def test_difference_coded_ink_from_word(data):
+    (stroke,) = Reader().items(data / "files/word.inkml")[0].strokes
+    assert stroke[:3].tolist() == [[2561, -1], [2532, -36], [2505, -73]]
