@@ -70,7 +70,7 @@ def read_samples(
 def _sources(path: Path) -> list[Source]:
     if os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
         readable = suffixes("reads").keys() - _LISTS - _NO_GRAPHS
-        inside = sorted(file.relative_to(path) for file in _files(path) if file.suffix.lower() in readable)
+        inside = sorted(file.relative_to(path) for file in files_under(path) if file.suffix.lower() in readable)
         if not inside:
             raise GrxError(f"{path}: the folder holds no file that grx reads")
         return [
@@ -81,7 +81,7 @@ def _sources(path: Path) -> list[Source]:
     return [Source(Listed(path), path.stem)]
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
     """All files but the hidden ones. Links are followed, though never back into a folder that holds them."""
     for parent, folders, files in os.walk(folder, followlinks=True):
         real = Path(parent).resolve()

@@ -6,7 +6,7 @@ from pathlib import Path
 from grx.diagnostics import Diagnostic
 from grx.errors import GrxError
 from grx.interfaces.format import Format
-from grx.samples import _files
+from grx.samples import files_under
 
 
 class SourceFormat(Format, ABC):
@@ -30,7 +30,7 @@ def files_in(
         if not os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
             found.append(path)
             continue
-        inside = [file for file in _files(path) if file.suffix.lower() in suffixes]
+        inside = [file for file in files_under(path) if file.suffix.lower() in suffixes]
         if not inside:
             report(GrxError(f"{path}: the folder holds no file of the right kind"))
         found += sorted(inside)
