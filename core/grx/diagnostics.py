@@ -54,7 +54,11 @@ class Diagnostic:
         place = f"{self.file}:{self.span.line}:{self.span.column}" if self.span else self.file
         lines = [f"{self.severity}[{self.code}]: {self.message}", f"{'':{gutter}}--> {place}"]
         lines += [f"{'':{gutter}} |"] if spans else []
-        lines += [line for span in spans for line in span.marked("^" if span is self.span else "-", gutter)]
+        shown = ""
+        for span in spans:
+            source, marks = span.marked("^" if span is self.span else "-", gutter)
+            lines += [marks] if source == shown else [source, marks]
+            shown = source
         return "\n".join([*lines, f"{'':{gutter}} = help: {self.help}"] if self.help else lines)
 
 

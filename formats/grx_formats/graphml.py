@@ -41,7 +41,7 @@ class GraphMl(Format):
             edges = [
                 (required(e, "source"), required(e, "target"), keys.values(e)) for e in graph.iter("edge")
             ]
-            yield Records(graph.get("id", ""), keys.values(graph), nodes, edges).graph()
+            yield Records(graph.get("id", ""), keys.values(graph), nodes, edges).graph(path)
         warn_dropped(path, keys.dropped)
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:

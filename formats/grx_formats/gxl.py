@@ -30,7 +30,7 @@ class Gxl(Format):
                 warn(path, "hyperedges (<rel>) are dropped")
             nodes = [(required(node, "id"), _values(node)) for node in graph.iter("node")]
             edges = [(required(e, "from"), required(e, "to"), _values(e)) for e in graph.iter("edge")]
-            yield Records(graph.get("id", ""), _values(graph), nodes, edges).graph()
+            yield Records(graph.get("id", ""), _values(graph), nodes, edges).graph(path)
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         file.write(f"{markup.DECLARATION}\n<gxl>\n".encode())

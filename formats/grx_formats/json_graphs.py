@@ -3,6 +3,7 @@
 import inspect
 import json
 import math
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,6 +18,7 @@ from grx.values.records import Records, storable, warn_dropped
 from grx_formats.items import only_graphs, read_text
 
 _KEYS = tuple(inspect.signature(Graph).parameters)
+_POINTS = re.compile(r'"points"\s*:[^"]*')
 _NOT_FINITE = "$float"  # strict JSON has no such numbers, so they are written {"$float": "inf"}
 
 
@@ -24,8 +26,11 @@ class Json(Format):
     """Graphs as JSON. The node-link form of networkx and D3 is read too."""
 
     def read(self, path: Path) -> Iterator[Graph]:
+        text = read_text(path)
+        for points in _POINTS.finditer(text):  # counted in the text, before memory is spent on them
+            limits.require_within(text.count("[", *points.span()) - 1, limits.NODES, "nodes")
         try:
-            document = json.loads(read_text(path), object_hook=_decoded)
+            document = json.loads(text, object_hook=_decoded)
         except json.JSONDecodeError as error:
             raise GrxError(
                 f"line {error.lineno}, column {error.colno}: malformed JSON: {error.msg}"
@@ -59,7 +64,8 @@ def _graph(entry: Any, path: Path) -> Graph:
             raise unknown("key", key, _KEYS)
         if isinstance(entry.get("directions"), dict):
             entry["directions"] = Directions(**entry["directions"])
-        return Graph(**entry)
+        name, category = str(entry.pop("name", "")), str(entry.pop("category", ""))
+        return Graph(**entry, name=str(path)).called(name, category)  # its warnings then name the file
     except KeyError as error:
         raise GrxError(f"an edge lacks its {error}") from error
     except (TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -75,7 +81,7 @@ def _node_link(entry: dict[str, Any], path: Path) -> Graph:
     for edge in entry.get("links", entry.get("edges", ())):
         records.edges.append((str(edge.pop("source")), str(edge.pop("target")), storable(edge, dropped)))
     warn_dropped(path, dropped)
-    return records.graph()
+    return records.graph(path)
 
 
 def _object(graph: Graph) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ _THOUSANDS = {
     mark: re.compile(rf"[-+−]?[1-9][0-9]{{0,2}}(?:\{mark}[0-9]{{3}})+(?:\{other}[0-9]*)?")
     for mark, other in (",.", ".,")
 }
+_TWO_NUMBERS = re.compile(r"[0-9][^0-9\n]++[0-9].*")
+_COMMENT = re.compile(r"#(?![0-9]+$|N/A$|[A-Z/0]+[!?]$)")  # but not the id #1, nor an error such as #DIV/0!
+_SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?", re.IGNORECASE)
 _PLACE = "(?:pos|position|coord|coordinate)"
 _AXIS = re.compile(rf"(?:{_PLACE}[ _.-]?)?([xyz])(?:[ _.-]?{_PLACE}|[ _](?:px|mm|cm|m)|\s*[(\[].*[)\]])?")
 
@@ -81,20 +85,24 @@ def axis_of(heading: str) -> str | None:
 def sheet_of(text: str) -> Sheet:
     if "\0" in text:
         raise GrxError("the file seems to be UTF-16 or not text at all; save it as UTF-8")
-    if text.count("\n") > limits.NODES + _SAMPLE:
-        limits.require_within(sum(1 for _ in re.finditer(r"[0-9].*", text)), limits.NODES + _SAMPLE, "rows")
+    if text.count("\n") >= limits.NODES:  # counted in the text, before memory is spent on them
+        limits.require_within(sum(1 for _ in _TWO_NUMBERS.finditer(text)), limits.NODES, "nodes")
     separator = max(_SEPARATORS, key=lambda separator: _fitness(text, separator))
     try:
-        header, rows = _split(list(_rows(text, separator)))
+        header, rows = _split(list(_rows(text, separator)), separator)
     except csv.Error as error:
         raise GrxError(
             f"the table cannot be read, perhaps for a quote that is never closed: {error}"
         ) from error
+    if len(rows) > 1 and _SUMMARY.fullmatch(rows[-1][1][0]):
+        raise GrxError(
+            f"line {rows[-1][0]} seems to sum up the points above it; delete it, or rename the point"
+        )
     width = len(header or rows[0][1])
     for line, cells in rows:
         if len(cells) > width or (len(cells) < width and (header is None or separator == " ")):
             model = "the header" if header else f"line {rows[0][0]}"
-            raise GrxError(f"line {line} has {len(cells)} cells, but {model} has {width}")
+            raise GrxError(f"line {line} should have {width} cells, as {model} has, not {len(cells)}")
         cells += [""] * (width - len(cells))
     columns = list(zip(*(cells for _, cells in rows), strict=True)) or [()] * width
     return Sheet(header, [line for line, _ in rows], columns, separator)
@@ -113,47 +121,39 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
             yield reader.line_num, cells
 
 
-def _fitness(text: str, separator: str) -> tuple[int, int]:
-    """How many of the first rows the separator makes into points or a header, and how few cells into text."""
+def _fitness(text: str, separator: str) -> tuple[int, ...]:
+    """How many of the first rows the separator makes into points, and how few of their cells into text."""
     try:
         rows = [cells for _, cells in islice(_rows(text[:100_000], separator), _SAMPLE)]
     except csv.Error:
-        return -1, 0
-    points = [cells for cells in rows if sum(map(is_number, cells)) >= 2]
+        return (-1,)
+    points = [cells for cells in rows if _is_point(cells)]
     others = sum(not is_number(cell) for cells in points for cell in cells if cell)
-    return len(points) + _SAMPLE * any(map(_names_axes, rows)), -others
+    return len(points), -others, any(map(_names_axes, rows))
 
 
 def _names_axes(cells: list[str]) -> bool:
     return {"x", "y"} <= {axis_of(cell.lstrip("# ")) for cell in cells}
 
 
-def _split(rows: list[Row]) -> tuple[list[str] | None, list[Row]]:
+def _is_point(cells: list[str]) -> bool:
+    return sum(map(is_number, cells)) >= 2
+
+
+def _split(rows: list[Row], separator: str) -> tuple[list[str] | None, list[Row]]:
     """The header, if there is one, and the rows of data. Titles above them and comments are left out."""
-    named = [i for i, (_, cells) in enumerate(rows[:_SAMPLE]) if _names_axes(cells)]
-    if named:  # the last before the data, since a title may speak of x and y too
-        top = next((i for i in named if i + 1 not in named), named[0])
-        header = (
-            rows[top][1][1:]
-            if rows[top][1][0] == "#" and len(rows[top][1]) > _width(rows, top)
-            else rows[top][1]
-        )
-        return [header[0].lstrip("# "), *header[1:]], _uncommented(rows[top + 1 :])
-    rows = _uncommented(rows)
-    first = next((i for i, (_, cells) in enumerate(rows) if sum(map(is_number, cells)) >= 2), None)
-    if first is None:
+    data = [row for row in rows if not _COMMENT.match(row[1][0])]
+    first = next((i for i, (_, cells) in enumerate(data) if _is_point(cells)), len(data))
+    top, width = (data[first][0], len(data[first][1])) if data[first:] else (math.inf, 0)
+    for line, cells in reversed([row for row in rows if row[0] < top]):
+        header = cells[1:] if cells[0] == "#" and len(cells) > width else [cells[0].lstrip("# "), *cells[1:]]
+        if _names_axes(header) and (
+            separator != " " or width in (0, len(header))
+        ):  # not just a title's words
+            return header, [row for row in data if row[0] > line]
+    if not width:
         raise GrxError("found no points: each row needs two or three numbers")
-    width = len(rows[first][1])
-    for line, cells in rows[:first]:
+    for line, cells in data[:first]:
         if any(map(is_number, cells)) and (len(cells) == width or is_number(cells[0])):
             raise GrxError(f"line {line} is neither a point nor a header; mend it, or begin it with #")
-    return rows[first - 1][1] if first and len(rows[first - 1][1]) == width else None, rows[first:]
-
-
-def _width(rows: list[Row], header: int) -> int:
-    return len(rows[header + 1][1]) if header + 1 < len(rows) else 0
-
-
-def _uncommented(rows: list[Row]) -> list[Row]:
-    """A row that begins with # is a comment, unless it looks like a point called #1."""
-    return [row for row in rows if row[1][0][:1] != "#" or re.fullmatch(r"#[0-9]+", row[1][0])]
+    return data[first - 1][1] if first and len(data[first - 1][1]) == width else None, data[first:]

@@ -9,7 +9,6 @@ from typing import Any, BinaryIO, Literal
 
 import numpy as np
 
-from grx import limits
 from grx.errors import GrxError
 from grx.interfaces.format import Format
 from grx.options import option
@@ -34,7 +33,6 @@ class Table(Format):
 
     def read(self, path: Path) -> Iterator[Graph]:
         sheet = sheet_of(read_text(path))
-        limits.require_within(len(sheet.lines), limits.NODES, "nodes")
         roles = _roles(sheet)
         axes = [roles[axis] for axis in "xyz" if axis in roles]
         mark = sheet.decimal_mark(axes) if self.decimal == "auto" else self.decimal

@@ -34,11 +34,10 @@ class Writing(Command):
         found: list[tuple[object, Ink | None]] = []
         items = [] if path.is_dir() else call.reader.items(path)
         if path.is_dir() or any(isinstance(item, Listed) for item in items):
-            for sample in call.samples([path]):
-                in_a_class = sample.graph.category or sample.label != Path(sample.name).stem
-                found.append(
-                    (sample.graph.called(sample.graph.name, sample.label if in_a_class else ""), None)
-                )
+            found += [
+                (sample.graph.called(sample.graph.name, sample.label), None)
+                for sample in call.samples([path])
+            ]
         else:
             for item in items:
                 value = call.reader.graph(item, Listed(path)) if isinstance(item, Graph | Ink) else item

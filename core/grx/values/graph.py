@@ -266,7 +266,7 @@ def _column(
 ) -> tuple[T, ...]:
     if given is None:
         return (blank,) * count
-    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+    if isinstance(given, Mapping) or not isinstance(given, Iterable):
         raise GrxError(f"{what} must be a list with {count} entries, not {type(given).__name__}")
     column: list[T] = []
     try:

@@ -60,14 +60,16 @@ class Records:
             records.edges.append((ids[u], ids[v], values))
         return records
 
-    def graph(self) -> Graph:
-        """The graph that the records describe. This uses them up."""
+    def graph(self, place: object) -> Graph:
+        """The graph that the records describe. This uses them up. Warnings name the `place`."""
         number = {node: index for index, (node, _) in enumerate(self.nodes)}
         for u, v, _ in self.edges:
             if u not in number or v not in number:
                 raise GrxError(f"the edge from {u!r} to {v!r} leads to no node {v if u in number else u!r}")
-        points = self._take_points()
+        points = self._take_points(place)
         nodes, edges = [values for _, values in self.nodes], [values for _, _, values in self.edges]
+        directions = _take_directions(self.values)
+        name, category = str(self.name or self.values.pop("name", "")), str(self.values.pop("category", ""))
         return Graph(
             points,
             [(number[u], number[v]) for u, v, _ in self.edges],
@@ -77,20 +79,19 @@ class Records:
             edge_labels=[_take_label(values) for values in edges],
             curves=[_take_curve(values, points) for values in edges],
             edge_attributes=[_unescaped(values) for values in edges],
-            directions=_take_directions(self.values),
-            category=self.values.pop("category", ""),
-            name=self.name or self.values.pop("name", ""),
+            directions=directions,
             graph_attributes=_unescaped(self.values),
-        )
+            name=str(place),
+        ).called(name, category)
 
-    def _take_points(self) -> Floats | None:
+    def _take_points(self, place: object) -> Floats | None:
         places = [_place_names(values) for _, values in self.nodes]
         if not any(places):
             return None
         if not all(places):
             node = self.nodes[places.index(())][0]
             message = f"node {node!r} has no position, so those of the other nodes are kept as attributes"
-            warnings.warn(f"{self.name or 'graph'}: {message}", GrxWarning, stacklevel=2)
+            warnings.warn(f"{place}: {message}", GrxWarning, stacklevel=2)
             return None
         points = [_take_point(*node, names) for node, names in zip(self.nodes, places, strict=True)]
         for (node, _), point in zip(self.nodes, points, strict=True):
@@ -122,7 +123,7 @@ def from_networkx(graph: "networkx.Graph[Any]") -> Graph:
     edges = [(str(u), str(v), storable(values, dropped)) for u, v, values in graph.edges(data=True)]
     records = Records("", storable(graph.graph, dropped), nodes, edges)
     warn_dropped(graph.name or "graph", dropped)
-    return records.graph()
+    return records.graph(graph.name or "graph")
 
 
 def is_directed(graph: Graph) -> bool:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, get_args
 
 from grx.errors import GrxError
 from grx.values.grammar import Grammar
@@ -11,7 +12,7 @@ from grx.values.graph import Graph
 from grx.values.labels import Nonterminal
 from grx.values.predicates import Expression, joined
 from grx.values.problems import Part, Problem
-from grx.values.productions import Image, Production, Rule
+from grx.values.productions import Image, Production, Rule, Side
 from grx.values.validity import grammar_problems
 from grx_formats.language import syntax
 from grx_formats.language.graphs import Body
@@ -25,7 +26,7 @@ def grammar_of(block: Block, scope: Scope, report: Report, engine: str | None) -
     errors, source = report.errors, _Source(block, scope, report)
     parts, grammar = source.parts(), None
     with suppress(GrxError):  # the loop below says what is wrong, and where
-        grammar = Grammar(**parts, attributes=source.attributes, name=name_of(block.name or ('""', 0)))
+        grammar = Grammar(**parts, attributes=source.attributes, name=name_of(block.name))
     if grammar is None or engine:
         source.report_all(grammar_problems(**parts))
     if grammar is not None and engine and report.errors == errors and not source.is_damaged():
@@ -56,7 +57,7 @@ class _Source:
             "start": self._start(),
             "productions": list(map(self._production, self.productions, self._chances())),
             "directions": self.scope.directions,
-            "k": (attributes_of(self.k, self.report) or {"k": 1})["k"],
+            "k": attributes_of(self.k, self.report).get("k", 1),
             "carriers": list(map(name_of, self.carriers)),
             "where": _predicate(self.starts[0]) if self.starts else None,
         }
@@ -73,9 +74,7 @@ class _Source:
             body = self._body(problem.part)[0]
             follows = body is not None and body.damaged and problem.code in ("root", "predicate", "embedding")
             if problem.code not in muted and not follows:
-                self.report.add_problem(
-                    problem, self._on_label if problem.code == "undefined" else self._locate
-                )
+                self.report.add_problem(problem, partial(self._locate, problem))
 
     def _start(self) -> Graph | Nonterminal:
         for body in self.starts[1:]:
@@ -120,7 +119,7 @@ class _Source:
     def _image(self, image: syntax.Image) -> Image:
         node, neighbour, label = (label_of(part, self.report) for part in image[1:4])
         side: Any = name_of(image.side)
-        attributes: Any = attributes_of(image.attributes, self.report)
+        attributes = attributes_of(image.attributes, self.report)
         dimensions = 3 if image.curve and len(image.curve.points[0]) == 3 else 2
         return Image(
             node,
@@ -140,7 +139,7 @@ class _Source:
                 return self.productions[i], tuple(rest)
         return None, part
 
-    def _locate(self, part: Part) -> int:
+    def _locate(self, problem: Problem, part: Part) -> int:
         body, rest = self._body(part)
         if body is None:
             if rest[:1] == ("k",) and self.k:
@@ -149,22 +148,26 @@ class _Source:
         match rest:
             case ("probability",) if body.block.chance:
                 return body.block.chance[1]
+            case ("nodes", int(i)) if problem.code == "undefined" and (label := body.nodes[i].label):
+                return label[1]
             case ("nodes" | "edges", int()):
                 return body.locate(rest)
             case ("rules", int(i), "images", int(j)):
-                return int(body.lines[syntax.Rule][i].images[j].at)
+                return _within_rule(problem, body.lines[syntax.Rule][i].images[j])
             case ("rules", int(i)):
-                return int(body.lines[syntax.Rule][i].at) + 1
-            case ("keep",) if body.lines[Listing]:
-                return int(body.lines[Listing][0].at)
+                return _within_rule(problem, body.lines[syntax.Rule][i])
+            case ("keep",) if problem.severity == "error":
+                sides = [side for line in body.lines[Listing] for side in line.entries]
+                return next(int(side[1]) for side in sides if name_of(side) not in get_args(Side))
             case ("where", int(i)):
                 return list(_offsets(body.lines[Term]))[i]
         return (body.block.name or body.block.head)[1]
 
-    def _on_label(self, part: Part) -> int:
-        body, rest = self._body(part)
-        label = body.nodes[int(rest[1])].label if body and rest else None
-        return label[1] if label else self._locate(part)
+
+def _within_rule(problem: Problem, piece: syntax.Rule | syntax.Image) -> int:
+    if problem.code == "unknown-direction" and piece.label:
+        return piece.label[1]
+    return piece.side[1] if problem.message.startswith("unknown side") else piece.at
 
 
 def _predicate(body: Body) -> Expression | None:

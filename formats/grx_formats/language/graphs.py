@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from grx import limits
-from grx.errors import GrxError
+from grx.values.arrays import frozen
 from grx.values.directions import Directions, edge_label_problem
 from grx.values.graph import Graph, conflicting_edges
 from grx.values.labels import Label
-from grx.values.numbering import ie_problems, sibling_warnings
+from grx.values.numbering import ascending, ie_problems, sibling_warnings
 from grx.values.problems import Part
 from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, report_repeats
 from grx_formats.language.report import Report
@@ -40,24 +40,29 @@ def looks_like_ie(
 def graph_of(block: Block, scope: Scope, report: Report, *, warn: bool) -> Graph:
     body = Body(block, report)
     scope = scope.within([*body.lines[Listing], *body.lines[Broken]], report)
-    names = {"name": name_of(block.name or ('""', 0)), "category": name_of(block.category or ('""', 0))}
+    names = {"name": name_of(block.name), "category": name_of(block.category)}
     if scope.names is None or not body.is_ie():
         return body.graph(None, **names)
     body.put_in_order()
-    graph = body.graph(scope.directions, **names)
-    if scope.damaged:
-        return graph
-    parts = len(graph), graph.edges, graph.edge_labels, scope.directions
-    try:
-        numbered = graph.replace(directions=scope.directions)
-    except GrxError:
-        for problem in ie_problems(*parts):
+    directions = scope.directions
+    graph = body.graph(directions, **names)
+    parts = len(graph), graph.edges, graph.edge_labels, directions
+    problems = [] if scope.damaged else list(ie_problems(*parts))
+    if scope.damaged or problems:
+        for problem in problems:
             if not (body.damaged and problem.code == "numbering"):
                 report.add_problem(problem, body.locate)
         return graph
     for problem in sibling_warnings(*parts) if warn and not body.damaged else ():
         report.add_problem(problem, body.locate)
-    return numbered
+    edges, labels, curves = ascending(graph.edges, graph.edge_labels, graph.curves, directions)
+    numbered: dict[str, Any] = {
+        "edges": edges,
+        "edge_labels": labels,
+        "curves": curves,
+        "directions": directions,
+    }
+    return Graph.unchecked(**vars(graph) | numbered)
 
 
 class Body:
@@ -111,24 +116,25 @@ class Body:
 
     def graph(self, directions: Directions | None, name: str = "", category: str = "") -> Graph:
         """The graph, not yet held to the rules of IE graphs. `directions` know the inverses of its labels."""
-        report, points = self.report, self._points()
-        placed = next((len(node.place[0]) for node in self.nodes if node.place), 0)
+        report, nodes, points = self.report, self.nodes, self._points()
+        dimensions = next((len(node.place[0]) for node in nodes if node.place), 0)
         ends = self._ends()
         labels = [label_of(edge.label, report) for edge in self.edges]
         attributes = [attributes_of(edge.attributes, report) for edge in self.edges]
-        curves = [course_of(edge.curve, placed, report) for edge in self.edges]
-        columns: list[list[Any]] = [self.edges, ends, labels, attributes, curves]
-        if len({(u, v) if u < v else (v, u) for u, v in ends}) < len(ends):
+        curves = [course_of(edge.curve, dimensions, report) for edge in self.edges]
+        if len(ends) > 1 and len({(u, v) if u < v else (v, u) for u, v in ends}) < len(ends):
+            columns: list[list[Any]] = [self.edges, ends, labels, attributes, curves]
             self.edges, ends, labels, attributes, curves = self._without_repeats(columns, directions)
-        return Graph(
-            points,
-            np.array(ends, np.int64),
-            ids=list(self.number),
-            labels=[label_of(node.label, report) for node in self.nodes],
-            attributes=[attributes_of(node.attributes, report) for node in self.nodes],
-            edge_labels=labels,
-            edge_attributes=attributes,
-            curves=curves if points else None,
+        return Graph.unchecked(  # all that the constructor checks has been, with its place in the file
+            len(nodes),
+            np.array(ends, np.int64).reshape(-1, 2),
+            points=frozen(np.array(points)) if points else None,
+            ids=tuple(self.number),
+            labels=tuple([label_of(node.label, report) for node in nodes]),
+            attributes=tuple([attributes_of(node.attributes, report) for node in nodes]),
+            edge_labels=tuple(labels),
+            edge_attributes=tuple(attributes),
+            curves=tuple([frozen(np.array(curve)) if curve and points else None for curve in curves]),
             graph_attributes=attributes_of(self.lines[Setting], report),
             name=name,
             category=category,

@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from grx.errors import GrxError
 from grx.values.directions import Directions, direction_problems
-from grx.values.labels import Distribution, Label, Nonterminal, Value
+from grx.values.labels import NO_ATTRIBUTES, Attributes, Distribution, FrozenMap, Label, Nonterminal
 from grx.values.problems import Part
 from grx_formats.language.report import Report
 from grx_formats.language.syntax import Broken, Curve, Listing, Numbers, Odds, Setting, Word, name_of
@@ -56,10 +57,10 @@ def _distribution(odds: Odds, report: Report) -> Label:
     return label if len(label) > 1 else next(iter(label))
 
 
-def attributes_of(settings: list[Setting] | None, report: Report) -> dict[str, Value] | None:
+def attributes_of(settings: list[Setting] | None, report: Report) -> Attributes:
     if not settings:
-        return None
-    attributes = {name_of(name): value for name, value in settings}
+        return NO_ATTRIBUTES
+    attributes = FrozenMap({name_of(name): value for name, value in settings})
     if len(attributes) < len(settings):
         report_repeats([name for name, _ in settings], "repeated-attribute", "{} is set twice", report)
     return attributes
@@ -83,7 +84,7 @@ def course_of(curve: Curve | None, dimensions: int, report: Report) -> list[Numb
         if not dimensions:
             message, help = "a curve needs nodes with positions", "place each node, as in `a at (0, 0)`"
         report.add("position", curve.at, message, help)
-    elif not all(math.isfinite(x) for point in curve.points for x in point):
+    elif not all(map(math.isfinite, chain.from_iterable(curve.points))):
         report.add("position", curve.at, "the coordinates of a curve must be finite", "give each as a number")
     else:
         return curve.points

@@ -36,7 +36,7 @@ _AT_MISTAKE = {
 }
 
 # How the statement begins, and the advice for it.
-_IN_STATEMENT = {
+_BY_KEYWORD = {
     r"C\s*\(": f"a rule is `C(edge label, in or out) = {_IMAGE}`",
     r"keep\s+(?![-:\[]|at\s*\()": "in a production, write `keep in`, `keep out` or `keep in, out`",
     r"where\b.*[^<>=!]=(?!=)": "compare with `==`",
@@ -49,12 +49,18 @@ _IN_STATEMENT = {
     r"directions\b": "write `directions 8`, or name them clockwise from north: `directions n e s w`",
     r"relations\b": "write each label with its inverse: `relations inside/around, touches`",
     r"\}": "this brace closes nothing; delete it, or one above it",
+}
+
+# What any other statement holds, and the advice for it.
+_BY_SHAPE = {
+    r"[^\n(]*=\s*-?[0-9]+,[0-9]": "write decimals with a point, as in 0.5",
     r"[^\n]*\{[^}\n]*[0-9]": "a random label is written `{a(0.3), b(0.7)}`",
     r"[^\n]*:\s*<": "a nonterminal is one name between `<` and `>`, and stands only in a grammar",
     r"[^\n]*\[": 'attributes are written `[height = 1.2, colour = "red", shape = (0.3, 0.1)]`',
     r"[^\n]*\bvia\b": "one edge may pass through points: `a -- b via (0, 1) (1, 2)`",
+    r"(?![^\n]*->)[^\n(=]*\w-\w": 'a name with a hyphen needs quotes, as in "left-foot"',
+    r"[^\n]*\bat\b": "a position is `at (0.5, 1)` or `at (0.5, 1, 2)`, with decimal points",
     r"[^\n(=]*(--|->|<-|\s-\s)": "an edge is `a -- b` or `1 -s-> 2`; each node has a line of its own",
-    r"[^\n(=]*\w-\w": 'a name with a hyphen needs quotes, as in "left-foot"',
     r"[^\n(]*=": 'a setting is `name = value`; text with spaces or signs needs "quotes"',
     r"": 'a node is `name: label at (x, y)`; a name with spaces or signs needs "quotes"',
 }
@@ -64,8 +70,7 @@ _HEADERS = {
     "grm": [r"(?:grammar|model)\b[^\n;]*\{", r"start\s*[{<]|<[^\n>]*>\s*->"],
 }
 _STATEMENT = re.compile(r"\s*+(?:\}|\Z|<[^\n>]*>\s*->|[^\s,:(){}\[\]-]++\s*+(?::|-|at\b)|keep\b|where\b|C\()")
-_LANDMARK = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#[^\n]*|(?P<set>[-:(,=][^\S\n]*+\{)|[(){}\[\];\n]')
-_BRACE = re.compile(r"\s*+\{")
+_LANDMARK = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#[^\n]*|[(){}\[\];]|\n\s*+')
 _LONGEST_LINE = 1000  # how far to look for the shape of a statement
 
 
@@ -94,9 +99,16 @@ def explain(report: Report, place: Place, expected: dict[str, Pattern]) -> None:
     found = "the end of the line" if cut_short else _quoted(report.thing_at(place.next))
     statement = text[place.start : min(place.end, place.start + _LONGEST_LINE)]
     rest = "" if cut_short else text[place.next : place.next + _LONGEST_LINE]
-    advice = _advice(_AT_MISTAKE, rest) or _advice(_IN_STATEMENT, statement)
-    if not place.depth and place.next == place.start and advice in list(_IN_STATEMENT.values())[-8:]:
-        advice = "this must stand inside a block, between `{` and `}`"
+    outside = not place.depth and place.next == place.start
+    advice = (
+        _advice(_AT_MISTAKE, rest)
+        or _advice(_BY_KEYWORD, statement)
+        or (
+            "this must stand inside a block, between `{` and `}`"
+            if outside
+            else _advice(_BY_SHAPE, statement)
+        )
+    )
     malformed = "malformed embedding: " if re.match(r"C\s*\(", statement) else ""
     report.add(
         "embedding" if malformed else "syntax",
@@ -125,23 +137,23 @@ def _choices(expected: dict[str, Pattern]) -> str:
 
 def statement_end(text: str, start: int, done: int) -> int:
     """Where the statement at `start` seems to end, though no sooner than `done`."""
-    brackets: list[str] = []
-    blocks = 0
+    opened: list[str] = []  # brackets, and "block" for the brace of a block
     for found in _LANDMARK.finditer(text, start):
-        sign, at = found[0][-1:] if found["set"] else found[0], found.start()
-        if found["set"] or sign in ("(", "["):
-            brackets += found[0].replace(" ", "") if found[0][0] == "(" else sign
-        elif sign == "{":
-            blocks += 1
-        elif sign in (")", "]") or (sign == "}" and "{" in brackets):
-            del brackets[-1:]
+        sign, at = found[0][0], found.start()
+        if sign in "([{":
+            is_block = sign == "{" and not text[max(at - 9, start) : at].rstrip(" ").endswith(tuple("-:(,="))
+            opened.append("block" if is_block else sign)
+        elif sign in ")]" and opened[-1:] != ["block"]:
+            del opened[-1:]
         elif sign == "}":
-            if (blocks := blocks - 1) < 0 and at >= done:
+            while opened[-1:] in (["("], ["["]):
+                opened.pop()
+            if not opened and at >= done:
                 return max(at, start + 1)
-            if not blocks and at >= done:
+            if opened and opened.pop() == "block" and not opened and at >= done:
                 return at + 1
-        elif at >= done and blocks <= 0 and sign in (";", "\n"):
-            ends = _STATEMENT.match(text, at + 1) if brackets else not _BRACE.match(text, at + 1)
+        elif sign in ";\n" and at >= done and opened[:1] != ["block"]:
+            ends = _STATEMENT.match(text, at + 1) if opened else not text.startswith("{", found.end())
             if ends:
                 return max(at, start + 1)
     return len(text)

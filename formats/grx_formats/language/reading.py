@@ -14,7 +14,7 @@ from grx_formats.language.syntax import Block, Listing, Setting
 VERSION = 1  # of the language; a file that names none is of this one
 
 _GRAPH = re.compile(r"(?:graph|start)\b[^\n{]{0,999}\{|>[ \t]*->")
-_NODE = re.compile(r"[\n;][ \t]*+[^\s#;:={}\[-]++[ \t]*+(?:[:\[\n;]|at\b)")
+_NODE = re.compile(r"[\n;][ \t]*+[^\s#;:={}\[-]++[ \t]*+(?=[:\[\n;]|at\b)")
 
 
 def items_of(language: str, report: Report, engine: str | None = None) -> Iterator[object]:
@@ -38,9 +38,7 @@ def _item(block: Block, scope: Scope, report: Report, engine: str | None) -> obj
     if block.head[0] == "graph":
         return graph_of(block, scope, report, warn=engine is not None)
     if block.head[0] == "model":
-        return Settings(
-            attributes_of([line for line in block.lines if isinstance(line, Setting)], report) or {}
-        )
+        return Settings(attributes_of([line for line in block.lines if isinstance(line, Setting)], report))
     from grx_formats.language.grammars import grammar_of
 
     return grammar_of(block, scope, report, engine)

@@ -102,8 +102,8 @@ class Block(NamedTuple):
     chance: Chance | None = None
 
 
-def name_of(word: Word) -> str:
-    text = word[0]
+def name_of(word: Word | None) -> str:
+    text = word[0] if word else '""'
     return json.loads(text, strict=False) if text[0] == '"' else text
 
 

@@ -20,7 +20,7 @@ INDENT = "  "
 
 _PLAIN = re.compile(r"[0-9A-Za-z_]+(?:\.[0-9A-Za-z_]+)*")
 _STATEMENT_WORDS = frozenset({"directions", "relations", "carriers", "start", "keep", "where", "k"})
-_PREDICATE_WORDS = frozenset({"and", "or", "not", "true", "false", "inf", "nan"})
+_PREDICATE_WORD = re.compile(r"and|or|not|true|false|inf|nan|[eE]?[0-9].*")
 _ONE_LINE = 100  # the longest production that stands on one line
 
 
@@ -105,7 +105,7 @@ def where_lines(predicate: predicates.Expression | None) -> list[str]:
 
 
 def _attribute_name(text: str) -> str:
-    return _quoted(text) if text[:1].isdigit() or text in _PREDICATE_WORDS else name(text)
+    return _quoted(text) if _PREDICATE_WORD.fullmatch(text) else name(text)
 
 
 def _block(head: str, lines: list[str], indent: str = "") -> str:

@@ -63,14 +63,14 @@ def _by_directions(graph: Graph, directions: Directions) -> Floats:
         taken.add(cell)
         places[node] = spot
 
-    right = 0.0
+    right = -1.0
     for start in range(len(graph)):
         if start not in places:
             put(start, right, 1)
             queue = deque([start])
             while queue:
                 node = queue.popleft()
-                right = max(right, places[node].real + 1)
+                right = max(right, places[node].real + 0.5)
                 for neighbour, step in steps[node]:
                     if step and neighbour not in places:
                         put(neighbour, places[node], step)
