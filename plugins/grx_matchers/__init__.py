@@ -1,0 +1,13 @@
+"""The built-in matchers."""
+
+import grx
+
+
+@grx.hookimpl
+def grx_register_matchers(register: grx.Register) -> None:
+    register("procrustes-growth", "grx_matchers.growth.matcher:ProcrustesGrowth")
+    register("procrustes-cliques", "grx_matchers.cliques.matcher:ProcrustesCliques")
+    register("cliques", "grx_matchers.cliques.matcher:Cliques")
+    register("graduated-assignment", "grx_matchers.graduated_assignment:GraduatedAssignment")
+    register("em-svd", "grx_matchers.em_svd:EmSvd")
+    register("elastic", "grx_matchers.elastic.matcher:Elastic")

@@ -1,0 +1,142 @@
+"""The MAP rule of eq. 3, applied to each node in turn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grx.jit import inner, kernel, leaf
+from grx.values.arrays import Floats, Ints
+from grx_matchers.cliques.dictionary import Odds, Scratch, clique_sum, entries, new_scratch, unrelated_sum
+from grx_matchers.cliques.rings import Rings
+from grx_matchers.rivals import Rivals
+
+_TIE = 1 + 1e-9  # a node moves only for more than rounding
+
+
+class Memo(NamedTuple):
+    """The terms of the data clique that was last summed."""
+
+    terms: Floats  # by model clique
+    stamps: Ints  # which summing each of them is from; the last entry counts the summings
+    unrelated: Floats  # by ring length: the term of a model clique that holds no partner
+    scratch: Scratch
+
+
+@inner
+def new_memo(b: Rings) -> Memo:
+    size = len(b.order)
+    return Memo(np.zeros(size), np.zeros(size + 1, np.int64), np.zeros(len(b.census)), new_scratch())
+
+
+@leaf
+def clique_probability(a: Rings, j: int, b: Rings, mapping: Ints, odds: Odds, memo: Memo) -> float:
+    """P(Γj) of eq. 7 or eq. 11. Only the model cliques that hold one of its partners are visited."""
+    start, end, nulls = a.mesh.offsets[j], a.mesh.offsets[j + 1], 0
+    for edge in range(start, end):
+        nulls += mapping[a.mesh.neighbours[edge]] < 0
+    total, centre = 0.0, odds.null if mapping[j] < 0 else odds.wrong
+    for length, count in enumerate(b.census):
+        memo.unrelated[length] = centre * unrelated_sum(end - start, nulls, length, odds) if count else 0.0
+        total += count * memo.unrelated[length]
+    memo.stamps[-1] += 1
+    for edge in range(start - 1, end):
+        node = j if edge < start else a.mesh.neighbours[edge]
+        for rank in range(_holder_count(b, mapping[node], node == j)):
+            i = _holder(b, mapping[node], node == j, rank)
+            if memo.stamps[i] != memo.stamps[-1]:
+                total -= _remembered(b, i, memo)
+                memo.terms[i] = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch)
+                memo.stamps[i] = memo.stamps[-1]
+                total += memo.terms[i]
+    return total / _dictionary_size(a, j, b, odds)
+
+
+@kernel
+def sweep(a: Rings, b: Rings, mapping: Ints, odds: Odds, rivals: Rivals) -> int:
+    """Give each node its best label, and count the changes.
+
+    `rivals` is the unary factor of eq. 3. If it is empty, every label is as likely as any other.
+    """
+    memo, m, free = new_memo(b), len(b.order), not len(rivals.partners)
+    joint, changes = 0.0, 0
+    for j in range(0 if free else len(mapping)):
+        joint += clique_probability(a, j, b, mapping, odds, memo)  # eq. 8, but for its constant
+    labels = np.full((m if free else rivals.partners.shape[1]) + 1, -1)
+    unary, gains = np.zeros(len(labels)), np.zeros(len(labels))
+    for u in a.order:
+        count, lacking = 1, 1.0  # label 0 is the null
+        for rank in range(len(labels) - 1):
+            label, weight = (
+                (b.order[rank], 1.0) if free else (rivals.partners[u, rank], rivals.weights[u, rank])
+            )
+            if label >= 0:
+                labels[count], unary[count], count, lacking = label, weight, count + 1, lacking - weight
+        unary[0] = 1.0 if free else max(lacking, 0.0)
+        current = mapping[u]
+        if not free and count > 1 and labels[1] == current and unary[1] > 0.999:
+            continue
+        _local_priors(a, u, b, mapping, labels[:count], odds, memo, gains)
+        held = 0
+        for rank in range(count):
+            held = rank if labels[rank] == current else held
+        best, elsewhere = held, 0.0 if free else max(joint - gains[held], 0.0)
+        for rank in range(count):
+            if (
+                unary[rank] * (elsewhere + gains[rank]) > unary[best] * (elsewhere + gains[best]) * _TIE
+            ):  # eq. 3
+                best = rank
+        mapping[u], joint = labels[best], elsewhere + gains[best]
+        changes += mapping[u] != current
+    return changes
+
+
+@leaf
+def _local_priors(
+    a: Rings, u: int, b: Rings, mapping: Ints, labels: Ints, odds: Odds, memo: Memo, sums: Floats
+) -> None:
+    """For each label of u, the first being null, sum P(Γj) over the cliques that hold u. Spoils mapping[u]."""
+    for rank in range(len(labels)):
+        sums[rank] = 0.0
+    for edge in range(a.holder_offsets[u] - 1, a.holder_offsets[u + 1]):
+        j = u if edge < a.holder_offsets[u] else a.holders[edge]
+        mapping[u] = -1
+        sums[0] += clique_probability(a, j, b, mapping, odds, memo)
+        mapping[u] = len(b.order)  # a label that is wrong in every model clique
+        mismatched, size = clique_probability(a, j, b, mapping, odds, memo), _dictionary_size(a, j, b, odds)
+        for rank in range(1, len(labels)):
+            mapping[u], gain = labels[rank], 0.0
+            for holder in range(_holder_count(b, labels[rank], j == u)):
+                i = _holder(b, labels[rank], j == u, holder)
+                gain += clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch) - _remembered(
+                    b, i, memo
+                )
+            sums[rank] += mismatched + gain / size
+
+
+@leaf
+def _holder_count(b: Rings, label: int, central: bool) -> int:
+    """How many model cliques have the label at their centre, or else in their ring."""
+    if not 0 <= label < len(b.order):
+        return 0
+    return 1 if central else b.holder_offsets[label + 1] - b.holder_offsets[label]
+
+
+@leaf
+def _holder(b: Rings, label: int, central: bool, rank: int) -> int:
+    return label if central else b.holders[b.holder_offsets[label] + rank]
+
+
+@leaf
+def _remembered(b: Rings, i: int, memo: Memo) -> float:
+    known = memo.stamps[i] == memo.stamps[-1]
+    term: float = memo.terms[i] if known else memo.unrelated[b.mesh.offsets[i + 1] - b.mesh.offsets[i]]
+    return term
+
+
+@leaf
+def _dictionary_size(a: Rings, j: int, b: Rings, odds: Odds) -> float:
+    """|Θj|"""
+    size = 0.0
+    for length, count in enumerate(b.census):
+        size += count * entries(a.mesh.offsets[j + 1] - a.mesh.offsets[j], length, odds.ordered)
+    return size

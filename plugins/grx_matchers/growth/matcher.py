@@ -1,0 +1,71 @@
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from grx import Graph, Match, Matcher, option
+from grx.values.arrays import frozen
+from grx_matchers.growth.cloud import Cloud, survey
+from grx_matchers.rivals import new_rivals
+from grx_matchers.growth.search import Effort, Outcome, search
+from grx_matchers.traits import Columns, columns, shared_traits
+from grx_matchers.growth.windows import search_windows
+from grx_matchers.shapes import FREE, Freedom, Shape, conclude, require_same_space
+
+_WHOLE = 200  # nodes, up to which graphs are taken whole
+_FLIP = np.array([-1.0, 1.0, 1.0])  # swaps left and right
+
+
+@dataclass(frozen=True)
+class Surveyed:
+    shape: Shape
+    cloud: Cloud | None  # None for the empty graph
+    columns: Columns
+    mirrored: "Surveyed | None" = None
+
+
+class ProcrustesGrowth(Matcher):
+    """Grow a match from seeds, by local Procrustes fits: 2D or 3D, with outliers and bending, at any size."""
+
+    rotate: bool = option(True, "Whether one graph may be a turned copy of the other.")
+    rescale: bool = option(True, "Whether the graphs may differ in scale.")
+    mirror: bool = option(False, "Whether one graph may be a mirror image of the other.")
+    traits: bool = option(True, "Whether node labels and attributes count as evidence.")
+    starts: int = option(12, "The most places from which a match is grown.", least=1, most=10_000)
+    width: int = option(64, "The most partial matches that a start keeps at a time.", least=1, most=1024)
+
+    def prepare(self, graph: Graph) -> Surveyed:
+        points = graph.require_points("procrustes-growth")
+        surveyed = self.survey(Shape.of(graph))
+        if not self.mirror:
+            return surveyed
+        image = Graph(points * _FLIP[: points.shape[1]], graph.edges)
+        return replace(surveyed, mirrored=replace(self.survey(Shape.of(image)), columns=surveyed.columns))
+
+    def survey(self, shape: Shape) -> Surveyed:
+        cloud = survey(shape.mesh) if len(shape) else None
+        return Surveyed(shape, cloud, columns(shape.graph) if self.traits else {})
+
+    def match(self, a: Surveyed, b: Surveyed) -> Match:
+        freedom = Freedom(self.rotate, 0.0 if self.rescale else a.shape.size / b.shape.size)
+        source, best = a, self.search(a, b, freedom)
+        if a.mirrored and (image := self.search(a.mirrored, b, freedom)).score > best.score + 1e-3:
+            source, best = a.mirrored, image
+        confidence = best.rivals.confidence(best.mapping)
+        found = conclude(source.shape, b.shape, best.mapping, best.converged, confidence, freedom)
+        if source is a or found.transform is None:
+            return found
+        rotation = frozen(_FLIP[: len(found.transform.rotation), None] * found.transform.rotation)
+        return replace(found, transform=replace(found.transform, rotation=rotation))
+
+    def search(self, a: Surveyed, b: Surveyed, freedom: Freedom = FREE) -> Outcome:
+        require_same_space(a.shape, b.shape)
+        n, m = len(a.shape), len(b.shape)
+        if a.cloud is None or b.cloud is None:
+            return Outcome(np.full(n, -1), new_rivals(n), 0.0, True)
+        if n > m:
+            back = self.search(b, a, Freedom(freedom.rotate, freedom.scale and 1 / freedom.scale))
+            mapping, matched = np.full(n, -1), np.flatnonzero(back.mapping >= 0)
+            mapping[back.mapping[matched]] = matched
+            return back._replace(mapping=mapping, rivals=back.rivals.reversed(n))
+        traits, effort = shared_traits(a.columns, n, b.columns, m), Effort(self.starts, self.width)
+        return (search if m <= _WHOLE else search_windows)(a.cloud, b.cloud, traits, freedom, effort)

@@ -1,0 +1,100 @@
+"""A k-d tree that kernels can query."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grx.jit import inner, leaf
+from grx.values.arrays import Floats, Ints
+from grx_matchers.vectors import Vector, minus, norm_squared, row
+
+_LEAF = 16
+
+
+class Tree(NamedTuple):
+    """Points arranged so that the middle of each range splits it along `axes[middle]`."""
+
+    points: Floats
+    nodes: Ints
+    axes: Ints
+
+
+@inner
+def build_tree(given: Floats) -> Tree:
+    points, nodes, axes = given.copy(), np.arange(len(given)), np.zeros(len(given), np.int64)
+    pending = np.empty((64, 2), np.int64)
+    pending[0, 0], pending[0, 1], count = 0, len(given), 1
+    while count:
+        count -= 1
+        low, high = pending[count, 0], pending[count, 1]
+        while high - low > _LEAF:
+            middle, widest = (low + high) // 2, -1.0
+            for axis in range(3):
+                least, most = np.inf, -np.inf
+                for index in range(low, high):
+                    least, most = min(least, points[index, axis]), max(most, points[index, axis])
+                if most - least > widest:
+                    widest, axes[middle] = most - least, axis
+            _select(points, nodes, axes[middle], low, high - 1, middle)
+            pending[count, 0], pending[count, 1] = middle + 1, high
+            count, high = count + 1, middle
+    return Tree(points, nodes, axes)
+
+
+@leaf
+def _select(points: Floats, nodes: Ints, axis: int, first: int, last: int, middle: int) -> None:
+    """Hoare's selection: no row before `middle` lies beyond it along `axis`, and none after it short of it."""
+    while first < last:
+        pivot, left, right = points[middle, axis], first, last
+        while left <= right:
+            while points[left, axis] < pivot:
+                left += 1
+            while points[right, axis] > pivot:
+                right -= 1
+            if left <= right:
+                nodes[left], nodes[right] = nodes[right], nodes[left]
+                for c in range(3):
+                    points[left, c], points[right, c] = points[right, c], points[left, c]
+                left, right = left + 1, right - 1
+        first, last = left if right < middle else first, right if middle < left else last
+
+
+@leaf
+def nearest(tree: Tree, place: Vector, found: Ints, gaps: Floats, pending: Floats) -> None:
+    """Fill `found` with the nodes nearest to a place, nearest first, and `gaps` with their squared distances.
+
+    `pending` is scratch space of shape (64, 3).
+    """
+    points, nodes, axes = tree
+    last = len(found) - 1
+    for rank in range(last + 1):
+        gaps[rank] = np.inf
+    pending[0, 0], pending[0, 1], pending[0, 2], count = 0, len(nodes), 0, 1
+    while count:
+        count -= 1
+        low, high, reach = int(pending[count, 0]), int(pending[count, 1]), pending[count, 2]
+        if reach >= gaps[last]:
+            continue
+        if high - low > _LEAF:
+            middle = (low + high) // 2
+            axis = axes[middle]
+            across = place[axis] - points[middle, axis]
+            before, after = (count, count + 1) if across > 0 else (count + 1, count)  # the near side on top
+            pending[before, 0], pending[before, 1] = low, middle
+            pending[after, 0], pending[after, 1] = middle + 1, high
+            pending[count, 2], pending[count + 1, 2] = max(reach, across * across), reach
+            low, high, count = middle, middle + 1, count + 2
+        for index in range(low, high):
+            gap = norm_squared(minus(row(points, index), place))
+            if gap < gaps[last]:
+                rank_in(found, gaps, nodes[index], gap)
+
+
+@leaf
+def rank_in(items: Ints, costs: Floats, item: int, cost: float) -> None:
+    """Put an item in its place in a list that is ordered by cost, and drop the last."""
+    rank = len(items) - 1
+    while rank and costs[rank - 1] > cost:
+        items[rank], costs[rank] = items[rank - 1], costs[rank - 1]
+        rank -= 1
+    items[rank], costs[rank] = item, cost
