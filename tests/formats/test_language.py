@@ -154,6 +154,14 @@ def test_attributes_and_vectors_in_predicates(read):
     assert evaluate(predicate(read, "distance((0, 0), (1,\n1))"), None) == math.sqrt(2)
 
 
+def test_images_may_stand_between_braces(read):
+    text = "grammar {{ start <S>; <S> -> {{ 1: a; C(*, in) = {} }} }}".format
+    images = "(a, *, 1, in) via (0, 1),\n(a, {b(.5), c(.5)}, *, out) [w = 1]"
+    (rule,) = read(text(f"{{\n{images}\n}}"), "a.grm").productions[0].rules
+    assert (rule,) == read(text(images), "a.grm").productions[0].rules
+    assert [image.side for image in rule.images] == ["in", "out"]
+
+
 def test_a_model_keeps_its_settings_and_names_its_version(read, tmp_path):
     items = [Settings({"matcher": "elastic", "k": 3}), read("grammar { start { 1: a } }", "a.grm")]
     grx.write(items, tmp_path / "model.grm")

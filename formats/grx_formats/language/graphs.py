@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -50,7 +51,10 @@ def graph_of(block: Block, scope: Scope, report: Report, *, warn: bool) -> Graph
     problems = [] if scope.damaged else list(ie_problems(*parts))
     if scope.damaged or problems:
         for problem in problems:
-            if not (body.damaged and problem.code == "numbering"):
+            if problem.code == "unknown-direction":
+                advice = f"{problem.help}; declare others by `directions` or `relations`"
+                report.add_problem(replace(problem, help=advice), body.locate)
+            elif not (body.damaged and problem.code == "numbering"):
                 report.add_problem(problem, body.locate)
         return graph
     for problem in sibling_warnings(*parts) if warn and not body.damaged else ():

@@ -58,11 +58,14 @@ class Parser:
         kind: Any = None
         while found := states[-1].scan(text, position):
             previous, kind, position = kind, found.lastgroup, found.end()
+            token = found[kind]
+            if token == "}":  # the one token that a state cannot always tell apart
+                kind = "_CLOSE_SET" if brackets else "_CLOSE"
             if tokens is not None:
-                tokens.append((kind, found[kind]))
+                tokens.append((kind, token))
             if kind == "_NEWLINE" and (brackets or previous in _CONTINUING or text.startswith("{", position)):
                 continue
-            if not shift(kind, (found[kind], found.start(kind))):
+            if not shift(kind, (token, position - len(token))):
                 break
             end = position
             if kind in _STRUCTURAL and self._nest(kind, position):
