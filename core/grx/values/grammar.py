@@ -75,6 +75,11 @@ class Grammar:
     def __getstate__(self) -> dict[str, Any]:
         return {part.name: getattr(self, part.name) for part in fields(self)}
 
+    def _repr_svg_(self) -> str:
+        from grx.values.picture import as_svg
+
+        return as_svg(self)
+
     def __repr__(self) -> str:
         title = f"{self.name}: " if self.name else ""
         return f"<Grammar {title}{len(self.productions)} productions, k={self.k}>"
