@@ -1,9 +1,9 @@
 """Reading and writing files, against networkx on GraphML."""
 
 import tempfile
-import time
 import tracemalloc
 import warnings
+from functools import partial
 from pathlib import Path
 
 import networkx
@@ -100,12 +100,17 @@ def refusals(folder):
     rows = []
     for suffix, text in texts.items():
         (path := folder / f"huge.{suffix}").write_text(text)
-        start = time.perf_counter()
-        try:
-            grx.read(path)
-        except grx.GrxError:
-            rows.append([f".{suffix}", f"{time.perf_counter() - start:.2f}"])
-    report(f"Refusing a graph of {count:,} nodes", ["format", "s"], rows)
+        seconds, peak = timed(partial(refuse, path))[0], peak_megabytes(partial(refuse, path))
+        rows.append([f".{suffix}", f"{len(text) / 1e6:.0f}", f"{seconds:.2f}", f"{peak:.0f}"])
+    report(f"Refusing a graph of {count:,} nodes", ["format", "file, MB", "s", "peak, MB"], rows)
+
+
+def refuse(path):
+    try:
+        grx.read(path)
+    except grx.GrxError:
+        return
+    raise AssertionError(f"{path} was read")
 
 
 def main():

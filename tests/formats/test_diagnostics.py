@@ -1,5 +1,7 @@
 """Each mistake gets one diagnostic, which marks the place."""
 
+import tracemalloc
+
 import pytest
 
 import grx
@@ -129,13 +131,15 @@ def test_another_encoding_is_named(tmp_path, encoding):
 
 
 @pytest.mark.parametrize("suffix", ["ieg", "gxl", "graphml", "json", "csv"])
-def test_the_node_limit_holds_exactly(tmp_path, monkeypatch, suffix):
+def test_the_node_limit_holds_exactly_and_before_memory_is_spent(tmp_path, monkeypatch, suffix):
     path = tmp_path / f"a.{suffix}"
-    grx.write(grx.Graph([(i, i * i) for i in range(20)], []), path)
-    monkeypatch.setattr(limits, "NODES", 20)
-    assert len(grx.read(path)) == 20
-    monkeypatch.setattr(limits, "NODES", 19)
-    monkeypatch.delattr(grx.Graph, "unchecked")  # it must be refused before a graph is built
-    monkeypatch.delattr(grx.Graph, "__init__")
-    with pytest.raises(grx.GrxError, match="limit of 19"):
+    grx.write(grx.Graph([(i / 7, i * i) for i in range(5000)], []), path)
+    monkeypatch.setattr(limits, "NODES", 5000)
+    assert len(grx.read(path)) == 5000
+    monkeypatch.setattr(limits, "NODES", 4999)
+    tracemalloc.start()
+    with pytest.raises(grx.GrxError, match="limit of 4,999"):
         grx.read(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * path.stat().st_size

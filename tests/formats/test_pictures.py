@@ -71,7 +71,7 @@ def test_odd_graphs_and_grammars_are_drawn():
     assert {graph.name for graph in graphs} <= set(
         texts(as_svg(Picture([Panel([g], g.name) for g in graphs])))
     )
-    assert "start" in texts(as_svg(random.grammar()))
+    assert "start" in texts(random.grammar()._repr_svg_())
 
 
 def test_a_faulty_description_is_refused():

@@ -99,6 +99,13 @@ def test_draw(cli):
     assert Image.open("b.png").width == pytest.approx(3 * Image.open("a.png").width, abs=3)
 
 
+def test_draw_shows_a_model_as_its_variants(cli):
+    Path("m.grm").write_text("model { mode = exact }\n" + GRAMMAR.replace("1: a", "1: c", 1))
+    assert cli("draw", "m.grm", "out=m.svg").status == cli("draw", "m.grm", "out=g.svg", "name=g").status == 0
+    assert Path("m.svg").read_text().count("probability 0.5") == 2
+    assert "&lt;S&gt;" in Path("g.svg").read_text()
+
+
 def test_draw_shows_the_scan_under_its_graph(cli):
     scan = np.full((40, 40), 255, np.uint8)
     scan[5:35, 18:22] = 0

@@ -73,7 +73,7 @@ class Graph:
             sizes = [len(part) for part in parts if isinstance(part, Sized)]
             size = sizes[0] if sizes else int(listed.max(initial=-1)) + 1
         limits.require_within(size, limits.NODES, "nodes")
-        if size < 0 or (places is not None and len(places) != size):
+        if size < 0 or not isinstance(size, int | np.integer) or (places is not None and len(places) != size):
             raise GrxError(f"size={size} is not the number of nodes")
         if edges is None and places is not None:
             listed = delaunay_edges(places)
@@ -86,7 +86,7 @@ class Graph:
             require_none(ie_problems(size, listed, edge_labels, directions))
             listed, edge_labels, curves = ascending(listed, edge_labels, curves, directions)
         vars(self).update(
-            size=size,
+            size=int(size),
             points=places,
             edges=frozen(listed),
             labels=_column(labels, size, as_label, None, "labels"),

@@ -24,6 +24,8 @@ from grx.values.match import as_mapping, require_fit
 Tone: TypeAlias = Literal["plain", "faint", "matched", "missing", "extra", "deviating"]
 Numbers: TypeAlias = Sequence[float] | Floats
 
+MOST_PANELS = 100  # any more are left out, with a warning
+
 
 @dataclass(frozen=True, eq=False)
 class _Part:

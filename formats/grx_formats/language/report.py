@@ -64,9 +64,6 @@ class Report:
         found = _THING.match(self.text, offset, offset + 200)
         return found[0] if found else ""
 
-    def line_start(self, offset: int) -> int:
-        return self._line_starts[bisect_right(self._line_starts, offset) - 1]
-
     def _span(self, at: int | range) -> Span:
         if isinstance(at, int):
             at = range(at, at + len(self.thing_at(at)))

@@ -46,7 +46,8 @@ class _Frame:
         halves = points.max(axis=0) / 2 - self.low / 2  # halved, so that nothing overflows
         self.half = float(halves.max()) or 1.0
         shape = halves / self.half
-        room *= min(max((len(points) / 15) ** 0.3, 1), 1.5)  # more detail gets more
+        detail = 100 if any(isinstance(layer, Ink) for layer in layers) else len(points)
+        room *= float(np.interp(detail, [2, 5, 15, 60], [0.5, 1, 1, 1.5]))
         self.longest = room * min(1 / math.sqrt(max(shape.min(), 1e-9)), 1.8 if shape[0] > shape[1] else 1.1)
         if not placed:
             self.longest = min(_STEP * 2 * self.half, 2.5 * room)

@@ -11,11 +11,9 @@ from grx.options import option
 from grx.values.grammar import Grammar
 from grx.values.graph import Graph
 from grx.values.ink import Ink
-from grx.values.picture import Chart, Layer, Pair, Panel, Picture
+from grx.values.picture import MOST_PANELS, Chart, Layer, Pair, Panel, Picture
 from grx.values.settings import Settings
 from grx_formats.items import warn
-
-MOST_PANELS = 100
 
 
 class Pictures(Format):
