@@ -4,10 +4,12 @@ import csv
 import io
 import math
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from grx.errors import GrxError
 from grx.interfaces.format import Format
@@ -38,30 +40,16 @@ class Table(Format):
         mark = sheet.decimal_mark(axes) if self.decimal == "auto" else self.decimal
         points = np.column_stack([_coordinates(sheet, column, mark) for column in axes])
         texts = {
-            role: list(map(_text, sheet.columns[roles[role]])) for role in ("id", "label") if role in roles
+            role: list(map(_text, sheet.columns[column])) for role, column in roles.items() if role in _ROLES
         }
-        names = [
-            name or f"column {i + 1}" for i, name in enumerate(sheet.header or [""] * len(sheet.columns))
-        ]
-        others = {
-            _text(name).removeprefix("attribute.") + (f" {i + 1}" if names.index(name) < i else ""): _values(
-                cells, mark
-            )
-            for i, (name, cells) in enumerate(zip(names, sheet.columns, strict=True))
-            if i not in roles.values()
-        }
-        rows = zip(*others.values(), strict=True)
-        yield Graph(
-            points,
-            {"delaunay": None, "none": ()}[self.edges]
-            if self.edges != "nearest"
-            else nearest_edges(points, self.neighbours),
-            ids=texts.get("id"),
-            labels=[label or None for label in texts["label"]] if "label" in texts else None,
-            attributes=[{k: v for k, v in zip(others, row, strict=True) if v != ""} for row in rows]
-            if others
-            else None,
-        )
+        labels = [label or None for label in texts["label"]] if "label" in texts else None
+        attributes = _attributes(sheet, roles, mark)
+        yield Graph(points, self._edges(points), ids=texts.get("id"), labels=labels, attributes=attributes)
+
+    def _edges(self, points: Floats) -> ArrayLike | None:
+        if self.edges == "nearest":
+            return nearest_edges(points, self.neighbours)
+        return None if self.edges == "delaunay" else ()
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         graphs = only_graphs(items, path)
@@ -70,23 +58,27 @@ class Table(Format):
         graphs[0].require_points("a table of points")
         records = Records.of(graphs[0])
         names = list(dict.fromkeys(["x", "y", *(name for _, values in records.nodes for name in values)]))
-        text = io.StringIO()
-        writer = csv.writer(
-            text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", lineterminator="\n"
-        )
-        writer.writerow(map(_cell, ["id", *names]))
-        writer.writerows(
-            [_cell(node), *(_cell(values.get(name, "")) for name in names)] for node, values in records.nodes
-        )
+        rows = ([node, *(values.get(name, "") for name in names)] for node, values in records.nodes)
+        text, separator = io.StringIO(), "\t" if path.suffix.lower() == ".tsv" else ","
+        writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+        writer.writerows(map(_cell, row) for row in chain([["id", *names]], rows))
         file.write(encoded(text.getvalue()))
         if records.edges or records.values:
-            warn(
-                path,
-                "a table holds only the nodes: the edges, and what is said of the whole graph, are dropped",
-            )
+            warn(path, "a table holds only the nodes: the edges and the graph's own attributes are dropped")
         kinds = {type(value) for _, values in records.nodes for value in values.values()}
         if kinds & {tuple, bool} or any(name.startswith("label.") for name in names):
             warn(path, "vectors, truth values and random labels will read back as plain attributes")
+
+
+def _attributes(sheet: Sheet, roles: dict[str, int], mark: DecimalMark) -> list[dict[str, Value]] | None:
+    """What the columns with no role say of each node."""
+    columns: dict[str, list[Value]] = {}
+    for i, cells in enumerate(sheet.columns):
+        if i not in roles.values():
+            name = _text(sheet.header[i]).removeprefix("attribute.") if sheet.header else ""
+            columns[name if name and name not in columns else f"column {i + 1}"] = _values(cells, mark)
+    rows = (zip(columns, row, strict=True) for row in zip(*columns.values(), strict=True))
+    return [{name: value for name, value in row if value != ""} for row in rows] or None
 
 
 def _roles(sheet: Sheet) -> dict[str, int]:
@@ -102,6 +94,8 @@ def _roles(sheet: Sheet) -> dict[str, int]:
 
 
 def _guessed_roles(sheet: Sheet, named: dict[str, int]) -> dict[str, int]:
+    if {"source", "from"} & {heading.lower() for heading in sheet.header or ()}:
+        raise GrxError("this seems to list edges, but a table lists points; call their columns x and y")
     roles = {role: column for role, column in named.items() if role in ("id", "label")}
     free = [
         column for column, cells in enumerate(sheet.columns) if column not in roles.values() and any(cells)

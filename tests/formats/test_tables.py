@@ -57,6 +57,7 @@ def test_columns_become_ids_labels_and_attributes(read):
         ("x;y\n0,5;1.5\n", "decimal comma.*'1.5'"),
         ("1,234\t5\n", "decimals or thousands"),
         ("1,5,5\n2,6,1\n3,0,0\n4,2,2\n", "may number the rows"),
+        ("source,target\n1,2\n", "seems to list edges"),
         ("5,2,3,4\n", "4 columns of numbers"),
         ("id,x,y\na,1,2\nb,3,4\nTotal,4,6\n", "line 4 seems to sum up"),
     ],

@@ -19,6 +19,7 @@ from grx_formats.language.reading import VERSION
 INDENT = "  "
 
 _PLAIN = re.compile(r"[0-9A-Za-z_]+(?:\.[0-9A-Za-z_]+)*")
+_PRINT_SIGN = re.compile(r"[\u2000-\u206f]")  # a few of these pass for letters in Python, but not here
 _STATEMENT_WORDS = frozenset({"directions", "relations", "carriers", "start", "keep", "where", "k"})
 _PREDICATE_WORD = re.compile(r"and|or|not|true|false|inf|nan|[eE]?[0-9].*")
 _ONE_LINE = 100  # the longest production that stands on one line
@@ -186,15 +187,8 @@ def label(given: Label | None) -> str:
 
 @lru_cache(4096)
 def name(text: str) -> str:
-    return (
-        text
-        if _PLAIN.fullmatch(text) or (text.isidentifier() and text.isprintable() and _is_word(text))
-        else _quoted(text)
-    )
-
-
-def _is_word(text: str) -> bool:
-    return not re.search("[\u2000-\u206f]", text)
+    in_any_script = text.isidentifier() and text.isprintable() and not _PRINT_SIGN.search(text)
+    return text if in_any_script or _PLAIN.fullmatch(text) else _quoted(text)
 
 
 def _quoted(text: str) -> str:
