@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -35,6 +36,11 @@ class CheckedMatcher:
     def __init__(self, name: str, /, **options: object) -> None:
         self.entry = registry.find("matcher", name)
         self.plugin: Matcher = self.entry.loaded(**options)
+
+    @cached_property
+    def key(self) -> str:
+        """The same for matchers that behave alike."""
+        return f"{self.entry.name} {self.plugin!r}"
 
     def prepare(self, graph: Graph) -> Prepared:
         if not isinstance(graph, Graph):

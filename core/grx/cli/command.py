@@ -1,19 +1,24 @@
 """What every verb shares: typed options, options for its plugins, batches and the exit status."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
+from grx import registry
 from grx.cli import output
-from grx.errors import GrxError
-from grx.files import DEFAULT_EXTRACTOR, Reader
+from grx.errors import GrxError, located, unknown
+from grx.files import DEFAULT_EXTRACTOR, Reader, format_for
 from grx.options import Options, option, require_known
 from grx.pool import Pool
 from grx.samples import Sample, read_samples, sources
 
 DONE, REJECTED, UNUSABLE = 0, 1, 2
+
+_PICTURES = "picture", "plot"
+_OUTPUTS = "out", *_PICTURES
 
 
 @dataclass
@@ -64,10 +69,36 @@ class Command(Options, ABC):
             readers = Reader.plugins(options.get("extractor", DEFAULT_EXTRACTOR))
             known |= {"extractor", *(name for plugin in readers for name in plugin.declared())}
         require_known(reading, known)
-        call = Call(paths, options, Reader(**reading))
-        status = cls.pick(options).run(call)
+        call, command = Call(paths, options, Reader(**reading)), cls.pick(options)
+        command._check_outputs(paths)
+        status = command.run(call)
         return UNUSABLE if call.errors else status
+
+    def _check_outputs(self, paths: list[Path]) -> None:
+        """Refuse before the work, not after it, an output that cannot be written or would replace an input."""
+        given = {name: value for name, value in self.settings().items() if isinstance(value, Path)}
+        for name in given.keys() & _OUTPUTS:
+            others = [*paths, *(path for other, path in given.items() if other != name)]
+            with located(out := given[name]):
+                if not out.parent.is_dir():
+                    raise GrxError(f"there is no folder {out.parent}")
+                if os.path.realpath(out) in map(os.path.realpath, others):
+                    raise GrxError(f"{name}= would overwrite a file that this command uses; name another")
+                if name in _PICTURES and format_for(out, "writes") is not format_for(Path("a.svg"), "writes"):
+                    raise GrxError(f"{name}= takes an .svg or a .png file")
 
     @abstractmethod
     def run(self, call: Call) -> int:
         """Do the work, print the result, and return DONE or REJECTED."""
+
+
+def shipped(dataset: str, path: Path, suffix: str) -> Path:
+    """`path`, or the file of that name in a shipped data set if there is no such file."""
+    if os.path.isfile(path) or path.suffix or path.parent.name:  # noqa: PTH113 - Path's raises for a long name
+        return path
+    files: dict[str, Path] = {
+        file.stem: file for file in registry.load("dataset", dataset).glob(f"*{suffix}")
+    }
+    if path.name not in files:
+        raise unknown(f"file or shipped {dataset.removesuffix('s')}", path.name, files)
+    return files[path.name]

@@ -1,7 +1,6 @@
 """What the verbs that work with grammars share."""
 
 import io
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 from grx import registry
 from grx.cli.command import Call, Command
-from grx.errors import GrxError, located, unknown
+from grx.errors import GrxError, located
 from grx.files import format_for
 from grx.languages import DEFAULT_ENGINE
 from grx.options import Options, option
@@ -29,16 +28,6 @@ class EngineCommand(Command):
         plugin = self.plugins(call.options)[0]
         plugin.pick(call.options)
         return {name: value for name, value in call.options.items() if name in plugin.declared()}
-
-
-def grammar_file(path: Path) -> Path:
-    """`path`, or the shipped grammar of that name if there is no such file."""
-    if os.path.lexists(path) or path.suffix or path.parent.name:
-        return path
-    shipped = {file.stem: file for file in registry.load("dataset", "grammars").glob("*.grm")}
-    if path.name not in shipped:
-        raise unknown("file or shipped grammar", path.name, shipped)
-    return Path(shipped[path.name])
 
 
 def as_text(items: Sequence[object], suffix: str) -> str:

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from functools import cache
+from tempfile import SpooledTemporaryFile
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,6 +23,7 @@ from grx.options import Options
 T = TypeVar("T")
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SPOOL_BYTES = 2**22
 _PATIENCE = 0.5  # seconds of work before a progress bar appears
 _PIPE_WIDTH = 10_000  # so that nothing is folded or cut when no terminal is looking
 
@@ -95,6 +97,28 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
 
 def print_json(document: object) -> None:
     print(json.dumps(plain(document), allow_nan=False))
+
+
+def print_pieces(pieces: Iterable[str]) -> None:
+    sys.stdout.writelines(pieces)
+
+
+class JsonList(SpooledTemporaryFile[str]):
+    """The long list of a JSON document, which waits on disk until the rest of the document is known."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(_SPOOL_BYTES, "w+")
+        self.key = key
+
+    def add(self, item: object) -> None:
+        self.write(", " * bool(self.tell()) + json.dumps(plain(item), allow_nan=False))
+
+    def document(self, rest: Mapping[str, object]) -> Iterator[str]:
+        """The pieces of a document of `rest` and the list."""
+        yield json.dumps(plain({**rest, self.key: []}), allow_nan=False)[:-2]
+        self.seek(0)
+        yield from iter(lambda: self.read(_SPOOL_BYTES), "")
+        yield "]}\n"
 
 
 def plain(value: Any) -> Any:

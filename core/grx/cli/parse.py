@@ -3,9 +3,8 @@ from typing import Any
 
 from grx import files, languages
 from grx.cli import output
-from grx.cli.command import DONE, REJECTED, Call
-from grx.cli.grammars import EngineCommand, grammar_file, reported
-from grx.errors import located
+from grx.cli.command import DONE, REJECTED, Call, shipped
+from grx.cli.grammars import EngineCommand, reported
 from grx.options import option
 from grx.values import parse
 from grx.values.picture import Panel, Picture
@@ -27,10 +26,7 @@ class Parse(EngineCommand):
     picture: Path | None = option(None, f"An SVG or PNG file that shows the first {_PANELS} derivations.")
 
     def run(self, call: Call) -> int:
-        options, path = self.engine_options(call), grammar_file(call.paths[0])
-        if self.picture:
-            with located(self.picture):
-                files.format_for(self.picture, "writes")
+        options, path = self.engine_options(call), shipped("grammars", call.paths[0], ".grm")
         grammar = files.read_grammar(path, self.name)
         results, status = [], DONE
         panels: list[Panel] = []

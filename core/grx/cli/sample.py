@@ -5,8 +5,8 @@ from typing import Any
 
 from grx import files, languages, limits
 from grx.cli import output
-from grx.cli.command import DONE, Call
-from grx.cli.grammars import EngineCommand, as_text, grammar_file
+from grx.cli.command import DONE, Call, shipped
+from grx.cli.grammars import EngineCommand, as_text
 from grx.errors import GrxError, located
 from grx.options import option
 from grx.values.grammar import Grammar
@@ -33,7 +33,7 @@ class Sample(EngineCommand):
     out: Path | None = option(None, "The file to write: .ieg, another graph format, or a picture.")
 
     def run(self, call: Call) -> int:
-        options, path = self.engine_options(call), grammar_file(call.paths[0])
+        options, path = self.engine_options(call), shipped("grammars", call.paths[0], ".grm")
         if self.list and self.max_nodes is None and self.count is None:
             raise GrxError("--list needs max_nodes= or count=, as a language may be infinite")
         grammars = files.read_grammars(path) if self.name is None else [files.read_grammar(path, self.name)]

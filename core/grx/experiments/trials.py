@@ -1,0 +1,138 @@
+"""Runs each setting on each pair, under seeded noise and corruption."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+import numpy as np
+
+from grx.errors import GrxError, located
+from grx.experiments.sweeps import Setting
+from grx.experiments.workloads import Case, Workload
+from grx.matching import Prepared
+from grx.pool import Pool
+from grx.samples import Sample
+from grx.values.arrays import Ints, standardised
+from grx.values.graph import Graph
+from grx.values.match import Match, require_fit
+
+_MODELS_A_TASK = 32
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One match."""
+
+    setting: int
+    pair: tuple[int, int]  # the numbers of the case and of the model
+    repeat: int
+    data: Sample
+    truth: Ints | None
+    match: Match
+    seconds: float
+
+    @property
+    def correct(self) -> float | None:
+        """The share of the true pairs that were found."""
+        if self.truth is None or not (known := self.truth >= 0).any():
+            return None
+        return float(np.count_nonzero(known & (self.match.mapping == self.truth)) / np.count_nonzero(known))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A trial's randomness depends on the seed, the pair and the repeat alone, so settings meet the same."""
+
+    settings: list[Setting]
+    workload: Workload
+    repeats: int = 1
+    start: Ints | None = None
+    _prepared: dict[tuple[str, int], Prepared] = field(default_factory=dict)
+
+    def run(self, cases: Iterable[Case], pool: Pool) -> Iterator[Trial | GrxError]:
+        """Stream the trials of `cases`, in an order that does not depend on the pool."""
+        portable = replace(self, workload=replace(self.workload, cases=()))
+        tasks = (
+            (setting, number, replace(case, models=case.models[first : first + _MODELS_A_TASK]))
+            for number, case in enumerate(cases)
+            for first, setting in product(
+                range(0, len(case.models), _MODELS_A_TASK), range(len(self.settings))
+            )
+        )
+        for results in pool.map(lambda task: list(portable._task(*task)), tasks):
+            yield from results
+
+    def _task(self, index: int, number: int, case: Case) -> Iterator[Trial | GrxError]:
+        setting, prepared = self.settings[index], None
+        for repeat in range(self.repeats):
+            data, noise = case.data, setting.conditions.noise
+            try:
+                with located(data.name):
+                    if noise:
+                        rng = np.random.default_rng([setting.conditions.seed, number, repeat])
+                        data = replace(data, graph=with_noise(data.graph, noise, rng))
+                    prepared = prepared if prepared and not noise else setting.matcher.prepare(data.graph)
+            except GrxError as error:
+                yield error
+                return
+            for model in case.models:
+                try:
+                    truth = self.workload.truth(case, model)
+                    yield Trial(
+                        index,
+                        (number, model),
+                        repeat,
+                        data,
+                        truth,
+                        *self._match(setting, prepared, (number, repeat), model, data.name, truth),
+                    )
+                except GrxError as error:
+                    yield error
+
+    def _match(
+        self,
+        setting: Setting,
+        data: Prepared,
+        draw: tuple[int, int],
+        index: int,
+        name: str,
+        truth: Ints | None,
+    ) -> tuple[Match, float]:
+        model, conditions = self._model(setting, index), setting.conditions
+        with located(name):
+            start = self.start
+            if conditions.corruption is not None:
+                if truth is None:
+                    raise GrxError("corruption= needs the true match, and no node id is also the model's")
+                rng = np.random.default_rng([conditions.seed, *draw, index + 1])
+                start = corrupted(truth, model.size, conditions.corruption, rng)
+            if start is not None:
+                require_fit(start, data.size, model.size, "init")
+            began = time.perf_counter()
+            match = setting.matcher.match(
+                data, model, start if setting.matcher.plugin.takes_start() else None
+            )
+        return match, time.perf_counter() - began
+
+    def _model(self, setting: Setting, index: int) -> Prepared:
+        if (key := (setting.matcher.key, index)) not in self._prepared:
+            with located((model := self.workload.models[index]).name):
+                self._prepared[key] = setting.matcher.prepare(model.graph)
+        return self._prepared[key]
+
+
+def with_noise(graph: Graph, share: float, rng: np.random.Generator) -> Graph:
+    """White Gaussian noise on the points, with `share` of their total variance."""
+    points = graph.require_points("noise=")
+    deviation = standardised(points)[2] * np.sqrt(share / points.shape[1])
+    return graph.replace(points=points + rng.normal(0, deviation, points.shape))
+
+
+def corrupted(truth: Ints, size: int, share: float, rng: np.random.Generator) -> Ints:
+    """`truth` with `share` of its nodes, on average, sent to a wrong one of the model's `size` nodes."""
+    start, nodes = truth.copy(), rng.permutation(len(truth))[: int(share * len(truth) + rng.random())]
+    if size > 1:
+        wrong = rng.integers(size - (truth[nodes] >= 0))
+        start[nodes] = wrong + ((truth[nodes] >= 0) & (wrong >= truth[nodes]))
+    return start
