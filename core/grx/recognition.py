@@ -121,9 +121,9 @@ def load(path: PathLike) -> Any:
         return Model(judge, mode, reader.options, labels == "integer")
 
 
-def configured(mode: str, options: Mapping[str, Any]) -> tuple[Recognizer, Reader]:
-    """The recognizer of a mode with its options, and a reader with the rest."""
-    plugin: type[Recognizer] = registry.load("recognizer", mode)
+def configured(mode: str, options: Mapping[str, Any], kind: str = "recognizer") -> tuple[Any, Reader]:
+    """The plugin of a mode with its options, and a reader with the rest."""
+    plugin = registry.load(kind, mode)
     reading = {name: value for name, value in options.items() if name not in plugin.declared()}
     if plugin.extractor != Recognizer.extractor:
         reading.setdefault("extractor", plugin.extractor)

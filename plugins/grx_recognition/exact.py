@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import grx
-from grx import Grammar, Graph, Parse, Recognizer, option
+from grx import Grammar, Graph, Options, Parse, Recognizer, option
 from grx.errors import located
 from grx.interfaces.recognizer import Judge, by_name
 from grx.pool import Pool
@@ -14,8 +14,8 @@ from grx.values.picture import Layer, Pair, Panel, Tone
 from grx.values.verdict import Explanation, Findings, Part
 
 
-class Exact(Recognizer):
-    """Infers a grammar for each class, and accepts only the graphs of its language."""
+class Inference(Options):
+    """How a grammar is inferred from examples."""
 
     extractor: ClassVar[str] = "curves"
 
@@ -27,18 +27,22 @@ class Exact(Recognizer):
         0.5, "How far attributes may stray, as a share of their size.", least=0, most=1e6
     )
 
-    def learn(self, classes: Mapping[str, Sequence[Graph]], pool: Pool) -> Judge:
-        return self.restore(list(pool.map(lambda item: self.infer(*item), classes.items())))
-
-    def restore(self, grammars: Sequence[Grammar]) -> Judge:
-        return ParsingJudge(self, by_name(grammars))
-
     def infer(self, name: str, examples: Sequence[Graph]) -> Grammar:
         numbered = all(graph.directions for graph in examples)  # IE graphs keep their own directions
         with located(f"class {name}"):
             return grx.infer(
                 examples, name=name, **self.settings() | ({"directions": None} if numbered else {})
             )
+
+
+class Exact(Inference, Recognizer):
+    """Infers a grammar for each class, and accepts only the graphs of its language."""
+
+    def learn(self, classes: Mapping[str, Sequence[Graph]], pool: Pool) -> Judge:
+        return self.restore(list(pool.map(lambda item: self.infer(*item), classes.items())))
+
+    def restore(self, grammars: Sequence[Grammar]) -> Judge:
+        return ParsingJudge(self, by_name(grammars))
 
 
 class ParsingJudge(Judge):

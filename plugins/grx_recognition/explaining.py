@@ -44,16 +44,16 @@ class Aligned(Explanation):
     def findings(self) -> Findings:
         fit, nodes, edges = self.comparison.fit, self.comparison.nodes, self.comparison.edges
         curved = self.comparison.mapping is None
-        ours = _Namer(Variant.of(self.graph), curved, self.graph.ids)
+        ours = Namer(Variant.of(self.graph), curved, self.graph.ids)
         matched, extra = tuple(ours.parts(nodes, edges)), tuple(ours.parts(~nodes, ~edges))
-        missing = tuple(_Namer(self.variant, curved).parts(*self.missed))
+        missing = tuple(Namer(self.variant, curved).parts(*self.missed))
         clauses = [
             f"{len(matched)} of {len(matched) + len(extra)} parts matched"
             if len(nodes)
             else "the input is blank"
         ]
         clauses += [
-            f"{what} {_listed(parts)}" for what, parts in (("missing", missing), ("extra", extra)) if parts
+            f"{what} {listed(parts)}" for what, parts in (("missing", missing), ("extra", extra)) if parts
         ]
         if fit < self.threshold and not (missing or extra):
             clauses.append("too much out of shape")
@@ -76,7 +76,7 @@ class Aligned(Explanation):
 
 
 @dataclass(frozen=True)
-class _Namer:
+class Namer:
     """Names the parts of a drawing by where they lie. Those of handwriting are its strokes and dots."""
 
     drawn: Variant
@@ -116,7 +116,7 @@ class _Namer:
         return regions
 
 
-def _listed(parts: Sequence[Part]) -> str:
+def listed(parts: Sequence[Part]) -> str:
     more = f" and {len(parts) - _NAMED} more" if len(parts) > _NAMED else ""
     return ", ".join(map(str, parts[:_NAMED])) + more
 

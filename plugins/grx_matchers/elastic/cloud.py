@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grx import GrxError, limits
-from grx.jit import kernel
+from grx.jit import inner, kernel, leaf
 from grx.values.arrays import Floats, Ints
 from grx.values.variant import Variant
 
 Singles: TypeAlias = NDArray[np.float32]
 
 # The rows of a cloud, which has a column a point. A dot has no tangent, and its part is -1 - its node.
-X, Y, TANGENT_X, TANGENT_Y, WEIGHT, SPREAD, PART = range(7)
-ROWS = 7
+X, Y, TANGENT_X, TANGENT_Y, WEIGHT, SPREAD, PART, CONTEXT = range(8)
+SECTORS = 8  # rows of context
+ROWS = CONTEXT + SECTORS
 LANES = 8  # clouds are padded to a multiple of this with weightless points, so that loops vectorise
 PARTS = 5_000  # the limit on edges and dots
 
@@ -29,6 +30,9 @@ _ASPECT = 0.4  # the share of the aspect ratio that is taken out
 _ROUNDING = 0.02  # keeps a straight line from being stretched without bound
 _CHORD = 0.6
 _DOT = 1.0
+_NEAR = 0.1
+_FAR = 0.6
+_ALONG = 0.4
 _CELL = 0.45
 _BLUR = 1.7
 
@@ -91,10 +95,12 @@ def _cloud(
             cloud[SPREAD, n] = min((spreads[p, 0] * (1 - share) + spreads[p, 1] * share) / size, 1e3)
             cloud[PART, n] = parts[p]
             n += 1
-    return _padded(cloud, n), centre, stretch
+    padded, mass = _padded(cloud, n)
+    _describe(padded, mass)
+    return padded, centre, stretch
 
 
-@kernel
+@inner
 def _paths(
     nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints]
 ) -> tuple[NDArray[np.complex128], Ints, Ints, Floats, Floats]:
@@ -123,7 +129,7 @@ def _paths(
     return path[: starts[p]], starts[: p + 1], parts[:p], presence, spreads
 
 
-@kernel
+@inner
 def _normalise(path: NDArray[np.complex128], starts: Ints, turn: float) -> tuple[Floats, Floats]:
     """Centre, turn and scale the paths in place, by the moments of their length."""
     origin, extent = path[0] if len(path) else 0j, 0.0
@@ -157,7 +163,7 @@ def _normalise(path: NDArray[np.complex128], starts: Ints, turn: float) -> tuple
     return centre, stretch
 
 
-@kernel
+@leaf
 def _at(line: NDArray[np.complex128], lengths: Floats, at: float) -> complex:
     """The point of a polyline at a length along it, or its nearer end."""
     low, high = 0, len(line) - 1
@@ -168,9 +174,9 @@ def _at(line: NDArray[np.complex128], lengths: Floats, at: float) -> complex:
     return complex(line[low] + share * (line[high] - line[low]))
 
 
-@kernel
-def _padded(cloud: Singles, n: int) -> Singles:
-    """The first `n` points with weights that sum to 1, and the last again with none."""
+@inner
+def _padded(cloud: Singles, n: int) -> tuple[Singles, float]:
+    """The first `n` points with weights that sum to 1, then the last again with none. Also their sum."""
     padded, total = np.zeros((ROWS, -(-n // LANES) * LANES), np.float32), 0.0
     for i in range(n):
         total += cloud[WEIGHT, i]
@@ -178,7 +184,33 @@ def _padded(cloud: Singles, n: int) -> Singles:
         for row in range(ROWS):
             padded[row, i] = cloud[row, min(i, n - 1)]
         padded[WEIGHT, i] *= (i < n) / total
-    return padded
+    return padded, total
+
+
+@inner
+def _describe(cloud: Singles, mass: float) -> None:
+    """Each point's context: how much ink, above all ink that lies across the view, is near in each direction."""
+    xs, ys, zero, one, half = cloud[X], cloud[Y], np.float32(0), np.float32(1), np.float32(math.sqrt(0.5))
+    near, far, along = np.float32(_NEAR**2), np.float32(_FAR**-4), np.float32(_ALONG)
+    seen, ink = np.empty((3, len(xs)), np.float32), np.float32(mass)
+    for j in range(len(xs)):
+        x, y, tx, ty, weight = xs[j], ys[j], cloud[TANGENT_X, j], cloud[TANGENT_Y, j], ink * cloud[WEIGHT, j]
+        for i in range(len(xs)):
+            dx, dy = x - xs[i], y - ys[i]
+            squared = dx * dx + dy * dy + np.float32(1e-9)
+            across = abs(dx * ty - dy * tx) + along * np.sqrt(squared)
+            seen[0, i], seen[1, i] = dx, dy
+            seen[2, i] = weight * across / ((squared + near) * (one + far * squared * squared) * squared)
+        for k, (cos, sin) in enumerate(((one, zero), (half, half), (zero, one), (-half, half))):
+            ahead, behind = cloud[CONTEXT + k], cloud[CONTEXT + k + SECTORS // 2]
+            for i in range(len(xs)):
+                towards = cos * seen[0, i] + sin * seen[1, i]
+                share = seen[2, i] * towards * abs(towards)
+                ahead[i] += max(share, zero)
+                behind[i] += max(-share, zero)
+    for k in range(CONTEXT, ROWS):
+        for i in range(len(xs)):
+            cloud[k, i] = np.sqrt(cloud[k, i] + np.float32(0.04))
 
 
 @kernel
@@ -202,7 +234,7 @@ def sketch(cloud: Singles) -> NDArray[np.uint8]:
     return levels
 
 
-@kernel
+@leaf
 def doubled(x: np.float32, y: np.float32) -> tuple[np.float32, np.float32]:
     """The cosine and sine of twice a tangent's angle, which do not depend on the way the pen went."""
     norm = x * x + y * y + np.float32(1e-6)

@@ -16,7 +16,7 @@ WORST = 10.0  # the cost between a blank and any drawing
 _TURNS = 16
 _GLANCE = 2  # the rounds of a warp that only chooses between turns
 _HALF_FIT = 2.6  # the cost at which the fit is 0.5
-_FOUND = 0.05  # the mean squared miss up to which a stroke counts as found
+_FOUND = 0.02  # the mean squared miss up to which a stroke counts as found
 _NODE_REACH = 0.35
 
 
@@ -104,7 +104,11 @@ class Pairing:
         return _found(self.a.variant, self.source.points, None if self.blank else self.forward.misses)
 
     def comparison(self) -> Comparison:
-        back = _found(self.b.variant, self.b.cloud.points, None if self.blank else self.forward.back_misses)
+        back = _found(
+            self.b.variant,
+            self.b.cloud.points,
+            None if self.blank else self.forward.misses[self.source.points.shape[1] :],
+        )
         return Comparison(self.fit, None, *self.found(), *back)
 
 
@@ -118,7 +122,7 @@ def _found(variant: Variant, cloud: Singles, misses: Singles | None) -> tuple[Bo
     if misses is not None:
         parts = cloud[PART].astype(np.int64) + len(variant)
         weight = np.bincount(parts, cloud[WEIGHT], len(found))
-        found = np.bincount(parts, cloud[WEIGHT] * misses, len(found)) < _FOUND * weight
+        found = np.bincount(parts, cloud[WEIGHT] * misses[: len(parts)], len(found)) < _FOUND * weight
     nodes, edges = found[: len(variant)][::-1].copy(), found[len(variant) :]
     nodes[variant.edges[edges]] = True
     return nodes, edges
