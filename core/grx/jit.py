@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.extending import register_jitable
+from numba.core.registry import CPUDispatcher
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -19,7 +19,7 @@ def kernel(function: F) -> F:
 
     Kernels may call those in their own folder and in the packages above it: a change there renews the cache.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
     with suppress(RuntimeError, AttributeError):  # no folder is writable, or NUMBA_DISABLE_JIT is set
         compiled.enable_caching()
         compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
@@ -27,13 +27,28 @@ def kernel(function: F) -> F:
 
 
 def inner(function: F) -> F:
-    """Mark a function that only kernels call. It compiles faster, being given no way in from Python."""
-    return cast(F, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+    """Mark a function that kernels call. It compiles faster, because from Python it runs uncompiled."""
+    return _callee(function, _nrt=True)
 
 
 def leaf(function: F) -> F:
     """An `inner` function that makes no arrays. It counts no references, so a call costs next to nothing."""
-    return cast(F, register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function))
+    return _callee(function, _nrt=False)
+
+
+def _callee(function: F, **options: bool) -> F:
+    fixed = {"nopython": True, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(F, _Callee(function, targetoptions=fixed | options))
+
+
+class _Callee(CPUDispatcher):  # type: ignore[misc]
+    """Compiled once for each list of types, however many constants its callers pass."""
+
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.py_func(*args, **kwargs)
 
 
 @cache

@@ -18,7 +18,7 @@ _EDGE_PULL = 4.0  # how much more a node is drawn next by a neighbour than by an
 _TEMPERATURE = 1.5  # the model is too sure of itself, so rivals are weighed by softened scores
 
 _MOVE = np.dtype(
-    [("score", np.float64), *((name, np.int32) for name in ("state", "partner", "kept", "broken"))]
+    [("score", np.float64), *((name, np.int64) for name in ("state", "partner", "kept", "broken"))]
 )
 
 
@@ -88,8 +88,8 @@ def grow(problem: Problem, material: int, order: Ints, seeds: Ints, beam: Beam, 
             move = moves[slot]
             alive[slot] = move.state
             if move.partner >= 0:
-                edges = np.int64(move.kept), np.int64(move.broken)
-                alive[slot] = extend(problem, forest, alive[slot], step, np.int64(move.partner), edges)
+                edges = move.kept, move.broken
+                alive[slot] = extend(problem, forest, alive[slot], step, move.partner, edges)
                 evaluate(problem, forest, alive[slot])
     shared = _shared_pairs(forest, alive[0], findings.mapping)
     for index in alive[:count]:

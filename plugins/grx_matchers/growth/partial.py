@@ -49,10 +49,10 @@ _VECTOR, _MATRIX = (np.float64, (3,)), (np.float64, (3, 3))
 _STATE = np.dtype(
     [
         # the last pair, and the innovations of its two points
-        *((name, np.int32) for name in ("parent", "row", "node", "partner")),
+        *((name, np.int64) for name in ("parent", "row", "node", "partner")),
         *((name, *_VECTOR) for name in ("new_x", "new_y")),
         # sums over all pairs: plain ones of the points, and weighted ones of the innovations
-        *((name, np.int32) for name in ("count", "kept", "broken", "links")),
+        *((name, np.int64) for name in ("count", "kept", "broken", "links")),
         *((name, np.float64) for name in ("local", "xx", "yy", "weighted_xx", "weighted_yy")),
         *((name, *_VECTOR) for name in ("mean_x", "mean_y")),
         *((name, *_MATRIX) for name in ("xy", "weighted_xy", "rotation")),
@@ -209,7 +209,7 @@ def evaluate(problem: Problem, forest: Forest, index: int) -> None:
     """Fit the state's transform by Procrustes, and score its positions and edges."""
     state, material, dimensions = forest.states[index], MATERIALS[forest.material], problem.a.dimensions
     count, scale = state.count, math.sqrt(state.yy / state.xx)
-    misfit = 1 - best_rotation(state.xy, dimensions, state.rotation) ** 2 / (state.xx * state.yy)
+    misfit = 1 - best_rotation(state.xy[:], dimensions, state.rotation[:]) ** 2 / (state.xx * state.yy)
     residual = (
         state.weighted_xx
         + (state.weighted_yy / scale - 2 * overlap(state.rotation, state.weighted_xy)) / scale
