@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from grx.interfaces.format import Format
+from grx.markup import fault_at, parse
 from grx.values.arrays import Floats
 from grx.values.ink import Ink
-from grx.markup import fault_at, parse
 
 _ID = "http://www.w3.org/XML/1998/namespace}id"
 _VALUE = re.compile(

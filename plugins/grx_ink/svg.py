@@ -12,9 +12,9 @@ import numpy as np
 from grx import limits
 from grx.errors import GrxError
 from grx.interfaces.format import Format
+from grx.markup import fault_at, parse
 from grx.values.arrays import Floats
 from grx.values.ink import Ink
-from grx.markup import fault_at, parse
 
 _SHAPES = {"path", "line", "polyline", "polygon", "rect", "circle", "ellipse"}
 _DRAWN = _SHAPES | {"svg", "g", "a", "switch", "defs", "symbol", "use", "style"}

@@ -35,7 +35,7 @@ _PLACES, _WEIGHTS = np.polynomial.legendre.leggauss(_DEGREE // 2 + 1)
 
 
 def describe(curves: Sequence[Floats]) -> tuple[Floats, Floats, Floats]:
-    """The length, the centroid and the magnitudes |A(n, m)| for `ORDERS` of polylines of two points or more."""
+    """The lengths, centroids and magnitudes |A(n, m)| for `ORDERS` of polylines of two points or more."""
     first, last = (np.concatenate([c[part] for c in curves]) @ (1, 1j) for part in (np.s_[:-1], np.s_[1:]))
     counts = [len(curve) - 1 for curve in curves]
     starts, owner = np.cumsum([0, *counts[:-1]]), np.repeat(np.arange(len(curves)), counts)

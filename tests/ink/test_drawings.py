@@ -38,7 +38,8 @@ def inkml(tmp_path):
         ('<polyline points="10,10 10,90 70,90" stroke="red"/>', L),
         (f'<g {PEN}><line x1="10" y1="10" x2="10" y2="90"/><a><path d="M70 90H10"/></a></g>', L),
         (
-            f'<g transform="translate(10 90)"><path transform="rotate(-90) scale(2)" d="M40 0H0V30" {PEN}/></g>',
+            f'<g transform="translate(10 90)">'
+            f'<path transform="rotate(-90) scale(2)" d="M40 0H0V30" {PEN}/></g>',
             L,
         ),
         ('<style>.p{stroke:blue;fill:none}</style><path class="p" d="M10 10V90H70"/>', L),
@@ -47,11 +48,13 @@ def inkml(tmp_path):
         (f'<rect width="100%" height="100%" fill="#fff"/><path d="M10 10V90H70" {PEN}/>', L),
         ('<rect width="100" height="100"/><path d="M10 10V90H70" stroke="white" fill="none"/>', L),
         (
-            f'<path d="M10 10V90H70" {PEN}/><text x="50" y="50">1</text><path d="M0 0H9" {PEN} display="none"/>',
+            f'<path d="M10 10V90H70" {PEN}/><text x="50" y="50">1</text>'
+            f'<path d="M0 0H9" {PEN} display="none"/>',
             L,
         ),
         (
-            f'<path d="M10 10V90H70" {PEN}/><marker><circle r="9" {PEN}/></marker><circle r="9" opacity="0"/>',
+            f'<path d="M10 10V90H70" {PEN}/><marker><circle r="9" {PEN}/></marker>'
+            '<circle r="9" opacity="0"/>',
             L,
         ),
         ('<path d="M7 7H13V87H73V93H7Z"/>', L),
@@ -59,7 +62,8 @@ def inkml(tmp_path):
         (f'<path d="M20 50A30 30 0 1 1 80 50A30 30 0 1 1 20 50" {PEN}/>', RING),
         (f'<ellipse cx="25" cy="50" rx="15" ry="30" transform="scale(2 1)" {PEN}/>', RING),
         (
-            '<path fill-rule="evenodd" d="M17 50a33 33 0 0 1 66 0a33 33 0 0 1-66 0zM23 50a27 27 0 0 1 54 0a27 27 0 0 1-54 0z"/>',
+            '<path fill-rule="evenodd" d="M17 50a33 33 0 0 1 66 0a33 33 0 0 1-66 0z'
+            'M23 50a27 27 0 0 1 54 0a27 27 0 0 1-54 0z"/>',
             RING,
         ),
         (f'<rect x="10" y="10" width="60" height="80" {PEN}/>', [np.r_[L[0], [(70, -10), (10, -10)]]]),
@@ -129,15 +133,16 @@ def channels(*names):
         "<trace>10 20,'3'-2,\"2!17,* *</trace>",
         "<trace>#A #14 T,13 18 F,18 17 ?,25 17 *</trace>",
         channels("T", "Y", "X") + "<trace>0 20 10,1 18 13,2 17 18,3 17 25</trace>",
-        f'<definitions><context xml:id="c"><inkSource>{channels("F", "X", "Y")}</inkSource></context></definitions>'
-        '<traceGroup contextRef="#c"><trace>0 10 20,1 13 18,2 18 17,3 25 17</trace></traceGroup>',
+        f'<definitions><context xml:id="c"><inkSource>{channels("F", "X", "Y")}</inkSource></context>'
+        '</definitions><traceGroup contextRef="#c"><trace>0 10 20,1 13 18,2 18 17,3 25 17</trace></traceGroup>',
         '<traceFormat><channel name="X"/><channel name="Y" orientation="-ve"/></traceFormat>'
         "<trace>10 -20,13 -18,18 -17,25 -17</trace>",
         '<context><channelProperty channel="X" name="resolution" value="10" units="1/cm"/>'
         '<channelProperty channel="Y" name="resolution" value="2" units="1/mm"/></context>'
         "<trace>10 40,13 36,18 34,25 34</trace>",
         '<trace type="penUp">0 0,1 1</trace><trace>10 20,13 18,18 17,25 17</trace>',
-        '<definitions><trace xml:id="t">10 20,13 18,18 17,25 17</trace></definitions><traceView traceDataRef="#t"/>',
+        '<definitions><trace xml:id="t">10 20,13 18,18 17,25 17</trace></definitions>'
+        '<traceView traceDataRef="#t"/>',
         '<trace id="0">10 20,13 18,18 17,25 17</trace><traceGroup><traceView traceDataRef="0"/></traceGroup>',
     ],
 )

@@ -1,7 +1,7 @@
 import networkx as nx
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from skimage.measure import euler_number, label
 
 import grx
@@ -99,11 +99,11 @@ def test_a_faint_hairline_crosses_a_bold_stroke():
     assert census(grx.extract(image)) == (4, 1, 0, 0, 0)
 
 
-@pytest.mark.parametrize("name, light", [*((name, False) for name in "LTOXZH"), ("X", True)])
-def test_a_bold_letter_cropped_to_its_ink(name, light):
+@pytest.mark.parametrize("name", "LTOXZH")
+def test_a_bold_letter_cropped_to_its_ink(name):
     image = picture(strokes_of(name), width=14)
     image = image[(image < 255).any(axis=1)][:, (image < 255).any(axis=0)]
-    assert census(grx.extract(255 - image if light else image)) == SHAPES[name][1]
+    assert census(grx.extract(image)) == census(grx.extract(255 - image, ink="light")) == SHAPES[name][1]
 
 
 def test_the_ink_option_settles_what_is_ink():
@@ -113,6 +113,29 @@ def test_the_ink_option_settles_what_is_ink():
         == grx.extract(255 - image, ink="light")
         != grx.extract(image, ink="light")
     )
+
+
+@pytest.mark.parametrize("width", [6, 12, 24, 48])
+@pytest.mark.parametrize("degrees", [0, 10, 17, 30, 45, 70])
+def test_a_stroke_with_square_ends_is_one_edge(width, degrees):
+    image, reach = Image.new("L", (300, 300), 255), 100 * np.exp(1j * np.radians(degrees))
+    ImageDraw.Draw(image).line(
+        [150 - reach.real, 150 - reach.imag, 150 + reach.real, 150 + reach.imag], 0, width
+    )
+    assert census(grx.extract(image)) == (2, 0, 0, 0, 0)
+
+
+def test_a_tapering_branch_survives():
+    image = picture([[(10, 80), (90, 80)]], 14)
+    for y in range(20, 80):
+        image = np.minimum(image, picture([[(50.5, y)]], 4 + (y - 20) / 6))
+    assert census(grx.extract(image)) == (3, 1, 0, 0, 0)
+
+
+def test_a_seam_along_the_border_is_dropped():
+    image = picture(strokes_of("T"))
+    image[:, 0] = 60
+    assert census(grx.extract(image)) == SHAPES["T"][1]
 
 
 def test_dust_is_dropped():

@@ -117,7 +117,7 @@ def _eight_bits(image: NDArray[np.number | np.bool_]) -> Grey:
     if image.dtype == np.uint8 or not image.size:
         return image.astype(np.uint8, order="C")
     if image.dtype == np.bool_:
-        return np.multiply(image, np.uint8(255), order="C")
+        return np.ascontiguousarray(np.where(image, np.uint8(255), np.uint8(0)))
     low, high = float(image.min()), float(image.max())
     if low == high:
         return np.full(image.shape, 255, np.uint8)

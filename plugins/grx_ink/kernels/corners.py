@@ -25,6 +25,7 @@ from grx_ink.kernels.paths import (
 
 _STEPS = 3  # samples of a path's heading for each stroke width
 _MARGIN = 6 * _STEPS + 1  # samples before and after a path
+_TIP = 5  # samples: so near a free end, a turn is only the shape of the tip
 _BULGE = 0.35  # of its chord: a path that strays more, as an arc of 140° does, gets a bend
 
 
@@ -97,7 +98,7 @@ def with_corners(net: Net, line: Line, least: float) -> Net:
         if count < 2 * _STEPS:
             continue
         scores, i = _scores(_headings(line.points, path, lengths, count, ring), ring, least), 1 - ring
-        for place in range(count):
+        for place in range(_TIP * (net.degrees[path[0]] == 1), count - _TIP * (net.degrees[path[-1]] == 1)):
             if scores[place] and _is_peak(scores, place, ring):
                 while i < len(path) - 2 and lengths[i] + lengths[i + 1] < 2 * lengths[-1] * place / count:
                     i += 1
@@ -107,7 +108,7 @@ def with_corners(net: Net, line: Line, least: float) -> Net:
 
 @inner
 def _twinned(net: Net) -> Ints:
-    """Which paths must be split to be edges of a graph: closed ones, and the longer of two with the same ends."""
+    """Which paths a graph cannot hold whole: closed ones, and the longer of two with the same ends."""
     first, following = np.zeros(len(net.degrees), np.int64), np.empty(arms(net), np.int64)
     twinned = np.zeros(arms(net) // 2, np.int64)
     for number in range(arms(net)):

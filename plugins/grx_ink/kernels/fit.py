@@ -2,11 +2,24 @@
 
 import numpy as np
 
-from grx.jit import inner
-from grx.values.arrays import Ints
+from grx.jit import inner, leaf
+from grx.values.arrays import Floats, Ints
 from grx.values.ink import Grey
 from grx_ink.kernels.gauge import shade, to_edge
-from grx_ink.kernels.paths import DOT, Line, Net, Points, arm, arms, is_ring, leave, mean_on, straighten, unit
+from grx_ink.kernels.paths import (
+    DOT,
+    Line,
+    Net,
+    Points,
+    arm,
+    arms,
+    is_ring,
+    leave,
+    mean_on,
+    norm,
+    straighten,
+    unit,
+)
 
 
 @inner
@@ -52,6 +65,19 @@ def centre(net: Net, line: Line, dark: Grey, rounds: int) -> None:
         _smooth(points, path, ring, span)
 
 
+@leaf
+def _cap(points: Points, radii: Floats, path: Ints) -> int:
+    """Where the stroke reaches its full width. Before that, the skeleton may run into a corner of the tip."""
+    cap, best = 0, 0.0
+    for i in range((len(path) + 1) // 2):
+        gain = 3 * (radii[path[i]] - radii[path[0]]) - norm(points[path[i]] - points[path[0]])
+        if gain > best:
+            cap, best = i, gain
+        elif gain < -radii[path[i]] - 3:
+            break
+    return cap
+
+
 @inner
 def fit_ends(net: Net, line: Line, dark: Grey) -> None:
     """Put each free end half a stroke's width inside the tip of its ink."""
@@ -60,13 +86,9 @@ def fit_ends(net: Net, line: Line, dark: Grey) -> None:
         path = arm(net, number)
         if net.degrees[path[0]] != 1:
             continue
-        radius, anchor, middle = 0.0, 0, (len(path) - 1) // 2
-        for i in range(middle + 1):
-            if i <= 3 * radius + 3:
-                radius = max(radius, radii[path[i]])
-        while anchor < middle and radii[path[anchor]] < 0.75 * radius - 0.5:
-            anchor += 1
-        anchor = min(leave(points, path, anchor, radius / 2), middle)  # where the stroke has its full width
+        cap, middle = _cap(points, radii, path), (len(path) - 1) // 2
+        radius = radii[path[cap]]
+        anchor = min(leave(points, path, cap, radius / 2), middle)
         at, inner = points[path[anchor]], points[path[leave(points, path, anchor, 1.5 * radius + 1)]]
         tip = to_edge(dark, at, unit(at - inner), shade(dark, at), 4 * radius + 2)
         if tip < np.inf:

@@ -1,6 +1,7 @@
 """Moves junctions and corners to where their arms would meet if they went straight on.
 
 Thinning cuts corners, dents the bar of a T, gives a sharp V a tail and splits a shallow crossing in two.
+Only straight arms have a say: where strokes curve, the centre line is the better guess.
 """
 
 import numpy as np
@@ -11,6 +12,7 @@ from grx.values.ink import Grey
 from grx_ink.kernels.gauge import shade, to_edge
 from grx_ink.kernels.paths import CORNER, Line, Net, Points, arm, arms, dot, leave, norm, straighten, unit
 
+_STRAIGHT = 0.96  # the cosine of the most that a straight arm turns within two widths
 _OVERLAP = 10  # widths: how far two strokes may run into each other and still make one junction
 
 
@@ -26,16 +28,16 @@ def _width(line: Line, path: Ints, first: int, last: int) -> float:
 def _forks(net: Net, line: Line, node_arms: Ints, number: int, longest: float) -> bool:
     """Whether an arm is the short, wide stem of a Y, whose strokes run on in it side by side."""
     points, stem = line.points, arm(net, number)
-    along = points[stem[-1]] - points[stem[0]]
+    along, radius = points[stem[-1]] - points[stem[0]], line.radii[stem[0]]
+    stem_width = _width(line, stem, 0, len(stem) - 1)
     for other in node_arms[stem[0]]:
         if other != number:
             path = arm(net, other)
-            anchor = leave(points, path, 0, 1.2 * line.radii[path[0]] + 1)
-            outer = leave(points, path, anchor, 3 * line.radii[path[0]])
-            width = _width(line, path, anchor, outer)
-            if outer == anchor or dot(unit(points[path[anchor]] - points[path[0]]), unit(along)) > -0.25:
-                return False
-            if norm(along) > longest * max(width, 2.0) or _width(line, stem, 0, len(stem) - 1) < 1.1 * width:
+            anchor = leave(points, path, 0, 1.2 * radius + 1)
+            heading = unit(points[path[leave(points, path, anchor, radius + 1)]] - points[path[anchor]])
+            width = _width(line, path, anchor, leave(points, path, anchor, 3 * radius))
+            is_stem = norm(along) <= longest * max(width, 2.0) and stem_width > 1.1 * width
+            if not is_stem or dot(heading, unit(along)) > -0.2:
                 return False
     return True
 
@@ -83,40 +85,40 @@ def close_crossings(net: Net, line: Line, merge: float) -> Net:
     return net
 
 
+@leaf
+def _direction(net: Net, line: Line, path: Ints, anchor: int) -> complex:
+    """The way that an arm runs on from its anchor, or 0 if it is too short or too curved to say."""
+    points, radius, last = line.points, line.radii[path[0]], len(path) - 1
+    if net.degrees[path[-1]] > 1:  # the far node bends the arm too
+        last -= int(line.radii[path[-1]])
+    outer = min(leave(points, path, anchor, 1.5 * radius + 2), last)
+    far = min(leave(points, path, max(outer, 0), 1.5 * radius + 2), last)
+    if outer <= anchor:
+        return 0j
+    chord, onward = points[path[outer]] - points[path[anchor]], points[path[far]] - points[path[outer]]
+    is_straight = dot(unit(chord), onward) >= _STRAIGHT * norm(onward)
+    return unit(chord) if is_straight and norm(chord) > 0.5 * radius + 0.5 else 0j
+
+
 @inner
 def _meeting_moves(net: Net, line: Line, anchors: Ints) -> Points:
     """The move z that takes each node nearest to its arms' lines, by least squares.
 
     For lines through anchors a with unit normals n, that is the solution of Σ (z + n² z̄) = Σ 2 n (n · a).
     """
-    points, radii = line.points, line.radii
-    lines, twists, moves = (
-        np.zeros(len(points)),
-        np.zeros(len(points), np.complex128),
-        np.zeros(len(points), np.complex128),
-    )
+    points, lines = line.points, np.zeros(len(line.points))
+    twists, moves = np.zeros(len(points), np.complex128), np.zeros(len(points), np.complex128)
     for number in range(arms(net)):
         path, anchor = arm(net, number), anchors[number]
-        if not anchor:
-            continue
-        node, outer = path[0], leave(points, path, anchor, 1.5 * radii[path[0]] + 2)
-        while outer > anchor and net.degrees[path[-1]] > 1 and len(path) - outer < radii[path[-1]] + 1:
-            outer -= 1  # the far node bends the arm too
-        chord = points[path[outer]] - points[path[anchor]]
-        if norm(chord) > 0.5 * radii[node] + 0.5:
-            normal = 1j * unit(chord)
+        node, normal = path[0], 1j * _direction(net, line, path, anchor) if anchor else 0j
+        if normal != 0:
             lines[node], twists[node] = lines[node] + 1, twists[node] + normal * normal
             moves[node] += 2 * normal * dot(normal, points[path[anchor]] - points[node])
     for node in range(len(points)):
-        if lines[node]:
-            weight, twist, pull = (
-                lines[node] + 0.01,
-                twists[node],
-                moves[node],
-            )  # arms in line leave it in place
-            moves[node] = (weight * pull - twist * pull.conjugate()) * (
-                (weight > 2) / (weight**2 - dot(twist, twist))
-            )
+        weight, twist, pull = lines[node] + 0.01, twists[node], moves[node]  # the 0.01 holds it on a line
+        moves[node] = 0
+        if lines[node] > 1:
+            moves[node] = (weight * pull - twist * pull.conjugate()) / (weight**2 - dot(twist, twist))
     return moves
 
 
@@ -148,11 +150,13 @@ def fit_joints(net: Net, line: Line, dark: Grey, corners: bool) -> None:
     for number in range(arms(net)):
         path = arm(net, number)
         if line.kinds[path[0]] == CORNER if corners else net.degrees[path[0]] > 2:
-            anchors[number] = leave(points, path, anchors[number], 1.2 * radii[path[0]] + 1)
+            anchors[number] = leave(points, path, 0, 1.2 * radii[path[0]] + 1)
     moves = _meeting_moves(net, line, anchors)
     _keep_on_ink(net, line, anchors, moves, dark)
     for number in range(arms(net)):
         path = arm(net, number)
+        if norm(moves[path[0]]) < 0.15 * radii[path[0]]:  # not worth the loss of the arm's curve
+            moves[path[0]], anchors[number] = 0, 0
         while 0 < anchors[number] < len(path) - 1:  # the node may move along this arm, past its anchor
             offset = points[path[anchors[number]]] - points[path[0]]
             if dot(offset - moves[path[0]], unit(offset)) > radii[path[0]] / 2:
@@ -160,6 +164,9 @@ def fit_joints(net: Net, line: Line, dark: Grey, corners: bool) -> None:
             anchors[number] += 1
     for node in range(len(points)):
         points[node] += moves[node]
+        radii[node] = max(
+            radii[node] - norm(moves[node]) / 3, 0.7 * radii[node]
+        )  # it has left the widest place
     for number in range(arms(net)):
         path = arm(net, number)
         if anchors[number] + anchors[number ^ 1] < len(path):

@@ -12,7 +12,8 @@ from grx.values.ink import Grey
 RIM = 2  # pixels of blank paper around the darkness, so that no step needs to look out for the border
 
 _FAINTEST_ALONE = 0.28  # of the ink's darkness: the faintest mark that counts without touching a darker one
-_SPECK, _PINHOLE = 0.15, 0.08  # of the squared stroke width
+_SPECK, _PINHOLE = 0.15, 0.03  # of the squared stroke width
+_SEAM = 2  # pixels: a hairline that keeps so close to the border is left by the scanner or by cropping
 _LARGEST_PINHOLE = 200  # pixels
 
 
@@ -96,7 +97,9 @@ def _drop_specks(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float
     for mark in range(len(starts) - 1):
         mass = peak = 0.0
         for p in members[starts[mark] : starts[mark + 1]]:
-            mass, peak = mass + (dark[p] / level) ** 2, max(peak, dark[p])
+            y, x = divmod(p, stride)
+            if width < 2.5 or min(x, y, stride - 1 - x, len(mask) // stride - 1 - y) >= RIM + _SEAM:
+                mass, peak = mass + (dark[p] / level) ** 2, max(peak, dark[p])
         for p in members[starts[mark] : starts[mark + 1]]:
             mask[p] = mass >= _SPECK * width**2 and peak >= _FAINTEST_ALONE * level
     return width
@@ -137,7 +140,7 @@ def ink_mask(dark: Grey, stride: int, level: float, faint: float, pen: float) ->
         _add_faint_strokes(dark, mask, pixels, stride)
         _reconnect(dark, mask, pixels, stride, level, faint)
         width = _drop_specks(dark, mask, pixels, stride, level)
-    _fill_pinholes(dark, mask, pixels, stride, level, _PINHOLE * width**2 + 1)
+    _fill_pinholes(dark, mask, pixels, stride, level, max(_PINHOLE * width**2, 2.0))
     count = 0
     for p in range(len(mask)):
         count += mask[p]

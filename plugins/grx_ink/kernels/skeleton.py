@@ -49,7 +49,7 @@ def _depths(size: int, pixels: Ints, stride: int) -> Depths:
 
 @leaf
 def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
-    """Remove what can go of `layer`, from each side in turn. The pixels left move to its front; counts them."""
+    """Remove what can go of `layer`, from each side in turn. Counts the rest, now at its front."""
     count, before = len(layer), -1
     while count != before:
         before = count
@@ -70,22 +70,36 @@ def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
 
 
 @inner
+def _layers(pixels: Ints, depth: Depths, stride: int) -> tuple[Ints, Ints]:
+    """The pixels by depth, and where each layer starts. Ridges come last, lest a tapering stroke wear away."""
+    keys, last = np.empty(len(pixels), np.uint16), 0
+    for p in pixels:
+        last = max(last, depth[p] + 1)
+    starts = np.zeros(last + 3, np.int64)
+    for i, p in enumerate(pixels):
+        highest = depth[p]
+        for row in range(p - stride, p + 2 * stride, stride):
+            highest = max(highest, depth[row - 1], depth[row], depth[row + 1])
+        keys[i] = depth[p] if highest > depth[p] + 1 or depth[p] <= _DIAGONAL else last
+        starts[keys[i] + 2] += 1
+    for key in range(last + 2):
+        starts[key + 1] += starts[key]
+    layers = np.empty(len(pixels), np.int64)
+    for i, p in enumerate(pixels):
+        layers[starts[keys[i] + 1]] = p
+        starts[keys[i] + 1] += 1
+    return layers, starts[:-1]
+
+
+@inner
 def _thin(mask: Grey, pixels: Ints, depth: Depths, stride: int) -> int:
-    deepest = 0
-    for p in pixels:
-        deepest = max(deepest, depth[p])
-    starts = np.zeros(deepest + 3, np.int64)  # a counting sort by depth
-    for p in pixels:
-        starts[depth[p] + 2] += 1
-    for level in range(deepest + 2):
-        starts[level + 1] += starts[level]
-    layers, exposed, left = np.empty(len(pixels), np.int64), np.empty(len(pixels), np.int64), 0
-    for p in pixels:
-        layers[starts[depth[p] + 1]] = p
-        starts[depth[p] + 1] += 1
-    for level in range(deepest + 1):
-        for i in range(_peel(mask, layers[starts[level] : starts[level + 1]], stride, exposed)):
-            layers[left], left = layers[starts[level] + i], left + 1
+    """Peel layer after layer, and then the ridges with all that is left. Counts the pixels that remain."""
+    layers, starts = _layers(pixels, depth, stride)
+    exposed, left = np.empty(len(pixels), np.int64), 0
+    for key in range(len(starts) - 1):
+        layer = layers[starts[key] : starts[key + 1]]
+        for i in range(_peel(mask, layer, stride, exposed) if key < len(starts) - 2 else len(layer)):
+            layers[left], left = layer[i], left + 1
     return _peel(mask, layers[:left], stride, exposed)
 
 

@@ -21,8 +21,8 @@ from grx_ink.kernels.paths import (
     mean_on,
 )
 
-# The places of the nodes and then of the curves' points. The nodes' kinds and widths. The edges, and where each
-# begins among the places and among the pieces. Each edge's width. Each piece's width and shade.
+# The places of the nodes and then of the curves' points. The nodes' kinds and widths. The edges, and where
+# each begins among the places and among the pieces. Each edge's width. Each piece's width and shade.
 Summary: TypeAlias = tuple[Floats, Ints, Floats, Ints, Ints, Floats, Floats]
 
 _TOLERANCE, _FINEST = 0.06, 0.2  # how far a curve may stray from the centre line: in widths, in pixels

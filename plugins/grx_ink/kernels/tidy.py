@@ -28,7 +28,7 @@ def _prune(net: Net, line: Line, dropped: Ints, spur: float, width: float) -> No
         if net.degrees[tip] != 1 or dropped[number // 2]:
             continue
         if net.degrees[root] > 2:
-            reach = radii[root] + spur * max(width, 1.3 * radii[root], 4.0)
+            reach = radii[root] + spur * max(width, 1.3 * radii[root], 5.0)
             dropped[number // 2] = _stays_within(points, radii, path, reach)
         elif _stays_within(points, radii, path, radii[middle] + _STUB * max(2 * radii[middle], width, 3.0)):
             dropped[number // 2], line.kinds[middle] = 1, DOT
@@ -65,7 +65,7 @@ def tidy(net: Net, line: Line, spur: float, merge: float, width: float) -> Net:
     _prune(net, line, dropped, spur, width)
     _merge(net, line, dropped, merge)
     for drop in dropped:
-        changes += drop
+        changes += int(drop)
     if not changes:
         return net
     tidied = retrace(net, line.kinds, dropped)
