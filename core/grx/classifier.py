@@ -19,7 +19,7 @@ class NotFittedError(GrxError, ValueError, AttributeError):
 class Classifier:
     """Takes the options of `grx.learn`. X is a list of graphs, paths, images or pen strokes.
 
-    After `fit`, `classes_` holds the sorted labels and `model_` the model, to explain verdicts or to be saved.
+    After `fit`, `classes_` holds the sorted labels, and `model_` explains verdicts and can be saved.
     """
 
     classes_: NDArray[Any]
@@ -56,7 +56,7 @@ class Classifier:
         return self.classes_[[self._columns[str(label)] for label in labels]]
 
     def predict_proba(self, X: Iterable[Any]) -> Floats:
-        """A row an input and a column a class. An input that every exact grammar rejects gets equal chances."""
+        """A row an input and a column a class. One that all exact grammars reject gets equal chances."""
         model, pool = self._fitted(), Pool(workers=self.workers, scheduler=self.scheduler)
         rows = list(each_input(model.scores, X, model.reader, pool))
         table = np.zeros((len(rows), len(self.classes_)))

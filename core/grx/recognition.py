@@ -40,7 +40,8 @@ class Model:
     def settings(self) -> dict[str, Any]:
         """The `model` block of the file."""
         labels = {"labels": "integer"} if self._numbered else {}
-        return {"mode": self._mode, **labels, **self._judge.recognizer.settings(), **self.reader.options}
+        every = {"mode": self._mode, **labels, **self._judge.recognizer.settings(), **self.reader.options}
+        return {name: value for name, value in every.items() if value is not None}
 
     def grammar(self, label: object) -> "Grammar":
         """The grammar of one class."""
@@ -102,10 +103,14 @@ def learn(
 
 
 def load(path: PathLike) -> Any:
-    """The model in a `.grm` file. Grammars with no `model` block are classes in mode=exact."""
+    """The model or the writer in a `.grm` file. Grammars with no `model` block are classes in mode=exact."""
     file = ModelFile(path)
     with located(path):
         settings = dict(file.settings)
+        if "task" in settings:
+            from grx.verification import Writer
+
+            return Writer.restore(settings, file.grammars)
         mode, labels = (
             str(settings.pop("mode", DEFAULT_MODE if settings else "exact")),
             settings.pop("labels", "text"),

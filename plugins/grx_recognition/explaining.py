@@ -96,8 +96,6 @@ class Namer:
             yield Part("edge", row, noun + self._course(u, v))
 
     def _course(self, u: int, v: int) -> str:
-        if not self.drawn.points.shape[1]:
-            return ""
         first, second = sorted((self._regions[u], self._regions[v]), key=lambda cell: (-(cell // 3), cell))
         return (
             f" at the {_REGIONS[first]}"

@@ -1,4 +1,4 @@
-"""The two papers together: a grammar derives the variants of a class, and a matcher corrects the input's errors."""
+"""The two papers together: a grammar derives a class's variants, and a matcher corrects the input."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain

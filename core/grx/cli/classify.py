@@ -1,13 +1,9 @@
-import json
-import shutil
-import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
-from typing import Any, TextIO
+from typing import Any
 
 from grx import files, recognition
 from grx.cli import output
@@ -23,7 +19,6 @@ from grx.values.verdict import Candidate, explained
 _PICTURED = 12
 _CONFUSIONS = 20
 _FILES_A_TASK = 4
-_SPOOL_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -85,23 +80,20 @@ class Classify(Command):
 
     def run(self, call: Call) -> int:
         pool = Pool.pick(call.options)
-        if self.picture:
-            with located(self.picture):
-                files.format_for(self.picture, "writes")
         if not isinstance(model := recognition.load(call.paths[0]), Model):
             raise GrxError(f"{call.paths[0]}: this is an enrolled writer; use grx verify")
         tally, classes = Tally(), frozenset(map(str, model.labels))
-        with SpooledTemporaryFile(_SPOOL_BYTES, "w+") as spool:
+        with output.JsonList("results") as listed:
             for result in self.results(model, classes, call, pool):
                 if self.json:
-                    spool.write(", " * bool(tally.count) + _as_json(result))
+                    listed.add(_described(result))
                 else:
                     _show(result, classes)
                 tally.add(result)
             if self.picture and tally.count:
                 self.draw(tally, self.picture)
             if self.json:
-                _print_json(spool, tally.summary(classes) | {"errors": call.errors})  # type: ignore[arg-type]
+                output.print_pieces(listed.document(tally.summary(classes) | {"errors": call.errors}))
             elif tally.count > 1:
                 _show_summary(tally.summary(classes))
         return REJECTED if tally.unfit else DONE
@@ -163,17 +155,8 @@ def _show_summary(summary: dict[str, Any]) -> None:
         output.show(output.table(["truth", "taken for", "count"], rows, title))
 
 
-def _as_json(result: Result) -> str:
+def _described(result: Result) -> dict[str, Any]:
     names = "label", "score", "fit", "fits", "reason", "matched", "missing", "extra"
     candidates = [{name: getattr(candidate, name) for name in names} for candidate in result.candidates]
     best = {name: candidates[0][name] for name in names[:5]}
-    document = {"name": result.name, "truth": result.truth, **best, "candidates": candidates}
-    return json.dumps(document, allow_nan=False, default=vars)
-
-
-def _print_json(results: TextIO, summary: dict[str, Any]) -> None:
-    """One document, although its results were never in memory together."""
-    results.seek(0)
-    sys.stdout.write('{"results": [')
-    shutil.copyfileobj(results, sys.stdout)
-    print(f"], {json.dumps(summary)[1:]}")
+    return {"name": result.name, "truth": result.truth, **best, "candidates": candidates}

@@ -24,7 +24,7 @@ class Scorer(ABC):
 class Modeller(ABC):
     """Merges examples into random graphs and scores inputs against them.
 
-    A matcher that is a modeller too does both for `grx.learn`; with any other, whole examples are the variants.
+    `grx.learn` uses a matcher as one if it is one. With any other matcher, the examples are the variants.
     """
 
     @abstractmethod

@@ -22,7 +22,7 @@ _FAR = 1e100  # a figure whose square is still a number
 class Variant:
     """One way to draw a class: where its nodes lie, how far they stray, and how often each part is there."""
 
-    points: Floats  # (n, 2) or (n, 3), or (n, 0) without coordinates
+    points: Floats  # (n, 2) or (n, 3)
     spread: Floats  # the standard deviation of each node's position
     presence: Floats
     labels: tuple[Label | None, ...]
@@ -36,7 +36,7 @@ class Variant:
     @classmethod
     def of(cls, graph: Graph) -> "Variant":
         """A drawing as a variant of which every part is certain."""
-        points = np.empty((len(graph), 0)) if graph.points is None else np.array(graph.points)
+        points = np.array(graph.require_points("recognition, except in mode=exact,"))
         curves = [curve for curve in graph.curves if curve is not None]
         lengths = (0 if curve is None else len(curve) for curve in graph.curves)
         return cls(
@@ -66,7 +66,7 @@ class Variant:
     def graph(self) -> Graph:
         """The drawing, with the figures that differ from certainty as attributes."""
         return Graph(
-            self.points if self.points.shape[1] else None,
+            self.points,
             self.edges,
             labels=self.labels,
             attributes=map(_attributes, self.presence.tolist(), self.spread.tolist()),
@@ -91,8 +91,9 @@ class Variant:
 
     def ordered(self) -> "Variant":
         """With nodes and edges in an order that does not depend on how they were listed."""
-        degrees = np.bincount(self.edges.ravel(), minlength=len(self))
-        nodes = np.lexsort([list(map(str, self.labels)), degrees, self.spread, self.presence, *self.points.T])
+        nodes = np.lexsort(
+            [list(map(str, self.labels)), self.degrees(), self.spread, self.presence, *self.points.T]
+        )
         edges = np.argsort(nodes)[self.edges]
         steps = np.where(edges[:, 0] > edges[:, 1], -1, 1).tolist()
         edges.sort(axis=1)
@@ -110,6 +111,9 @@ class Variant:
             np.array([0, *accumulate(cuts[row + 1] - cuts[row] for row in rows)], np.int64),
             float(f"{self.weight:.4g}"),
         )
+
+    def degrees(self) -> Ints:
+        return np.bincount(self.edges.ravel(), minlength=len(self))
 
     def __len__(self) -> int:
         return len(self.points)

@@ -24,17 +24,16 @@ CELLS, ORIENTATIONS = 8, 4  # of a sketch
 SKETCH = CELLS * CELLS * ORIENTATIONS
 
 # Lengths are in units of the root mean square radius.
-_STEP = 0.16
-_POINTS = 110.0
+_STEP = 0.16  # between points,
+_POINTS = 110.0  # unless that would make more than this many
 _ASPECT = 0.4  # the share of the aspect ratio that is taken out
 _ROUNDING = 0.02  # keeps a straight line from being stretched without bound
-_CHORD = 0.6
-_DOT = 1.0
-_NEAR = 0.1
-_FAR = 0.6
-_ALONG = 0.4
-_CELL = 0.45
-_BLUR = 1.7
+_CHORD = 0.6  # a tangent is the chord from this many steps behind to as many ahead
+_NEAR = 0.1  # context is the ink from about this far
+_FAR = 0.6  # to this far
+_ALONG = 0.4  # what ink that points at the viewer counts in it
+_CELL = 0.45  # of a sketch
+_BLUR = 1.7  # the reach of a point in a sketch, in cells
 
 
 class Cloud(NamedTuple):
@@ -43,20 +42,18 @@ class Cloud(NamedTuple):
     stretch: Floats  # the cloud's coordinates are (the drawing's - centre) @ stretch
 
     @classmethod
-    def of(cls, variant: Variant, turn: float = 0.0, most: float = 0) -> "Cloud":
-        """About `most` points at the most, after a turn anticlockwise."""
+    def of(cls, variant: Variant, turn: float = 0.0) -> "Cloud":
+        """The cloud of a variant, after a turn anticlockwise."""
         if variant.points.shape[1] != 2:
-            if len(variant):
-                raise GrxError("the elastic matcher needs coordinates in the plane")
-            return cls(np.zeros((ROWS, 0), np.float32), np.zeros(2), np.eye(2))
+            raise GrxError("the elastic matcher needs coordinates in the plane")
         if len(variant) + len(variant.edges) > PARTS:
-            dots = len(variant) - len(np.unique(variant.edges))
+            dots = int((variant.degrees() == 0).sum())
             limits.require_within(
                 len(variant.edges) + dots, PARTS, "edges and dots, for the elastic matcher,"
             )
         nodes = variant.points, variant.presence, variant.spread
         edges = variant.edges, variant.edge_presence, variant.course, variant.cuts
-        return cls(*_cloud(nodes, edges, float(turn), float(most)))
+        return cls(*_cloud(nodes, edges, float(turn)))
 
     def place(self, points: Floats) -> Singles:
         """Points of the drawing in the cloud's coordinates, a column each."""
@@ -65,7 +62,7 @@ class Cloud(NamedTuple):
 
 @kernel
 def _cloud(
-    nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints], turn: float, most: float
+    nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints], turn: float
 ) -> tuple[Singles, Floats, Floats]:
     path, starts, parts, presence, spreads = _paths(nodes, edges)
     centre, stretch = _normalise(path, starts, turn)
@@ -77,7 +74,7 @@ def _cloud(
     total = 0.0
     for p in range(len(parts)):
         total += along[starts[p + 1] - 1]
-    step = max(_STEP, total / (most or _POINTS))
+    step = max(_STEP, total / _POINTS)
     cloud = np.zeros((ROWS, len(parts) + int(total / step) + 1), np.float32)
     n = 0
     for p in range(len(parts)):
@@ -91,7 +88,7 @@ def _cloud(
             chord /= abs(chord) + 1e-9
             cloud[X, n], cloud[Y, n] = point.real, point.imag
             cloud[TANGENT_X, n], cloud[TANGENT_Y, n] = chord.real, chord.imag
-            cloud[WEIGHT, n] = presence[p] * max(lengths[-1] / count, _DOT * _STEP * (parts[p] < 0), 1e-3)
+            cloud[WEIGHT, n] = presence[p] * max(lengths[-1] / count, _STEP * (parts[p] < 0), 1e-3)
             cloud[SPREAD, n] = min((spreads[p, 0] * (1 - share) + spreads[p, 1] * share) / size, 1e3)
             cloud[PART, n] = parts[p]
             n += 1
@@ -189,7 +186,7 @@ def _padded(cloud: Singles, n: int) -> tuple[Singles, float]:
 
 @inner
 def _describe(cloud: Singles, mass: float) -> None:
-    """Each point's context: how much ink, above all ink that lies across the view, is near in each direction."""
+    """Each point's context: how much ink is near in each direction, most of all ink across the view."""
     xs, ys, zero, one, half = cloud[X], cloud[Y], np.float32(0), np.float32(1), np.float32(math.sqrt(0.5))
     near, far, along = np.float32(_NEAR**2), np.float32(_FAR**-4), np.float32(_ALONG)
     seen, ink = np.empty((3, len(xs)), np.float32), np.float32(mass)

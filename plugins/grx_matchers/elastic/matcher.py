@@ -1,4 +1,4 @@
-"""The `elastic` matcher. Key points alone are unstable in handwriting, so it compares the curves between them."""
+"""Key points alone are unstable in handwriting, so `elastic` compares the curves between them."""
 
 from collections.abc import Sequence
 
@@ -20,9 +20,7 @@ class Elastic(Matcher, Modeller):
 
     def prepare(self, graph: Graph) -> Drawing:
         graph.require_points("the elastic matcher")
-        drawing = Drawing(Variant.of(graph))
-        drawing.cloud  # noqa: B018 - a graph that has none is refused here
-        return drawing
+        return Drawing.of(Variant.of(graph))
 
     def match(self, a: Drawing, b: Drawing) -> Match:
         pairing = Pairing.of(a, b, self.rotate)
@@ -40,4 +38,4 @@ class Elastic(Matcher, Modeller):
         return Family(merge(list(map(self.prepare, examples)), most, self.rotate))
 
     def scorer(self, families: Sequence[Family]) -> Scorer:
-        return CloudScorer(families, self.rotate, 0)
+        return CloudScorer(families, self.rotate)

@@ -1,69 +1,67 @@
-"""One input against many variants: sketches make a shortlist, a short warp thins it, and full warps decide."""
+"""One input against many variants: sketches make a shortlist, short warps thin it, and full warps decide."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, takewhile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grx import Graph
 from grx.interfaces.modeller import Scorer
 from grx.jit import kernel
 from grx.values.arrays import Floats, Ints
 from grx.values.variant import Comparison, Family, Variant
-from grx_matchers.elastic.cloud import ROWS, SKETCH, Singles, sketch
-from grx_matchers.elastic.pairing import WORST, Drawing, Pairing
-from grx_matchers.elastic.warp import cost, mean_cost, modes, warp
+from grx_matchers.elastic.cloud import ROWS, Singles, sketch
+from grx_matchers.elastic.costs import GLANCE, WORST, mean_cost, one_way, sketch_costs
+from grx_matchers.elastic.pairing import Drawing, Pairing
+from grx_matchers.elastic.warp import modes
 
-_SHARPNESS = 7.0  # log-likelihood a unit of cost
-_SHORTLIST = 24
-_SKETCH_MARGIN = 3.0  # times the best sketch's distance
-_GLANCE = 3  # rounds
-_FINALISTS = 6
-_GLANCE_MARGIN = 0.6  # over the best cost
+# How many go on at each stage, and by how much they may cost more than the best.
+_SHORTLIST, _SKETCH_MARGIN = 24, 2.0
+_FINALISTS, _GLANCE_MARGIN = 6, 4.0
 
 
 class CloudScorer(Scorer):
-    def __init__(self, families: Sequence[Family], rotate: bool, most: float) -> None:
-        self.rotate, self.most = rotate, most
-        self.drawings = [Drawing(variant, most) for family in families for variant in family.variants]
+    """A trial is a turn of the input against a variant, numbered turn * variants + variant."""
+
+    def __init__(self, families: Sequence[Family], rotate: bool) -> None:
+        self.rotate = rotate
+        self.variants = [variant for family in families for variant in family.variants]
         self.owners = np.repeat(np.arange(len(families)), [len(family.variants) for family in families])
-        clouds = [drawing.cloud.points for drawing in self.drawings]
+        clouds = [Drawing.of(variant).cloud.points for variant in self.variants]
         self.sketches = np.array(list(map(sketch, clouds)))
         self.bank = np.concatenate([cloud.ravel() for cloud in clouds])
         self.starts = np.cumsum([0, *(cloud.size for cloud in clouds)])
 
     def scores(self, graph: Graph, wanted: int) -> Floats:
-        query = Drawing(Variant.of(graph), self.most)
-        if not query.cloud.points.size:
-            return -_SHARPNESS * WORST * (np.diff(self.starts) > 0)
-        clouds = [cloud.points for cloud in (query.turned() if self.rotate else [query.cloud])]
-        rough = np.array([_distances(sketch(cloud), self.sketches) for cloud in clouds])
-        tried = _best(rough.ravel(), _SHORTLIST * (1 + self.rotate), rough.min() * _SKETCH_MARGIN)
+        query = Drawing.of(Variant.of(graph))
+        if query.blank:
+            return -WORST * (np.diff(self.starts) > 0)
+        clouds = [turn.cloud.points for turn in (query.turns() if self.rotate else [query])]
+        rough = np.concatenate([sketch_costs(sketch(cloud), self.sketches) for cloud in clouds])
+        tried = finalists = _best(rough, _SHORTLIST * (1 + self.rotate), _SKETCH_MARGIN)
         if len(tried) > 1:
-            glances = self._costs(clouds, tried, _GLANCE)
-            order = _best(glances, len(tried), np.inf)
-            tried, close = tried[order], glances[order[:_FINALISTS]] <= glances.min() + _GLANCE_MARGIN
-        finalists = tried[: close.sum()] if len(tried) > 1 else tried
-        costs = np.full(len(self.owners), np.inf)
+            glances = self._costs(clouds, tried, GLANCE) + rough[tried]
+            tried, finalists = tried[glances.argsort()], tried[_best(glances, _FINALISTS, _GLANCE_MARGIN)]
+        costs = np.full(len(self.variants), np.inf)
         np.minimum.at(costs, finalists % len(costs), self._costs(clouds, finalists, 0))
-        if wanted > 1 and len(others := self._others(costs, chain(tried, rough.argsort(None)), wanted)):
-            # They only fill the list, so that the best class is the same however many are wanted.
-            costs[others % len(costs)] = np.maximum(
-                self._costs(clouds, others, 0), costs.min() + _GLANCE_MARGIN
-            )
-        return -_SHARPNESS * costs
+        if wanted > 1:
+            # These only fill the list: the best class is the same however many are wanted.
+            others = self._others(costs, chain(tried, _in_order(rough)), wanted)
+            least = costs.min() + 2 * _GLANCE_MARGIN
+            costs[others % len(costs)] = np.maximum(self._costs(clouds, others, 0), least)
+        return -costs
 
     def compare(self, graph: Graph, variant: int) -> Comparison:
-        query = Drawing(Variant.of(graph), self.most)
-        return Pairing.of(query, self.drawings[variant], self.rotate).comparison()
+        query, model = Drawing.of(Variant.of(graph)), Drawing.of(self.variants[variant])
+        return Pairing.of(query, model, self.rotate).comparison()
 
-    def _costs(self, clouds: Sequence[Singles], tried: Ints, rounds: int) -> Floats:
-        """The cost of each trial, whose number is turn * variants + variant."""
-        if len(clouds) == 1:
-            return _costs(clouds[0], self.bank, self.starts, tried, rounds)
-        trials = (divmod(trial, len(self.owners)) for trial in tried)
-        return np.concatenate([self._costs([clouds[turn]], np.array([v]), rounds) for turn, v in trials])
+    def _costs(self, clouds: Sequence[Singles], trials: Ints, rounds: int) -> Floats:
+        (turns, variants), costs = np.divmod(trials, len(self.variants)), np.empty(len(trials))
+        for turn in set(turns.tolist()):
+            costs[turns == turn] = _costs(
+                clouds[turn], self.bank, self.starts, variants[turns == turn], rounds
+            )
+        return costs
 
     def _others(self, costs: Floats, trials: Iterable[int], wanted: int) -> Ints:
         """The first trial of each further class, until `wanted` classes have one."""
@@ -75,40 +73,41 @@ class CloudScorer(Scorer):
         return np.array(others, np.int64)
 
 
-@kernel
-def _distances(query: NDArray[np.uint8], sketches: NDArray[np.uint8]) -> Floats:
-    distances = np.empty(len(sketches))
-    for row in range(len(sketches)):
-        total = np.int32(0)
-        for k in range(SKETCH):
-            gap = np.int16(np.int16(query[k]) - np.int16(sketches[row, k]))
-            total = np.int32(total + np.int32(np.int32(gap) * np.int32(gap)))
-        distances[row] = total
-    return distances
+def _in_order(values: Floats) -> Iterable[int]:
+    """The places of the values, the least first. Seldom are more than a few asked for."""
+    yield from _best(values, _SHORTLIST, np.inf)
+    yield from values.argsort(kind="stable")
 
 
 @kernel
-def _best(values: Floats, count: int, limit: float) -> Ints:
-    """The places of up to `count` least values that are within `limit`, the least first."""
+def _best(values: Floats, count: int, margin: float) -> Ints:
+    """The places of up to `count` values that are within `margin` of the least, the least first."""
     places, held = np.empty(count, np.int64), 0
     for i, value in enumerate(values):
-        if value <= limit and (held < count or value < values[places[-1]]):
+        if held < count or value < values[places[-1]]:
             held = min(held + 1, count)
             k = held - 1
             while k and values[places[k - 1]] > value:
                 places[k] = places[k - 1]
                 k -= 1
             places[k] = i
+    while values[places[held - 1]] > values[places[0]] + margin:
+        held -= 1
     return places[:held]
 
 
 @kernel
 def _costs(query: Singles, bank: Singles, starts: Ints, variants: Ints, rounds: int) -> Floats:
-    """The costs of a short warp of the query or, with no `rounds`, of full warps both ways."""
-    bends, costs = modes(query, np.empty((2, 0), np.float32)), np.full(len(variants), WORST)
+    """The costs of a short warp of the query or, with no `rounds`, the whole costs."""
+    bends, costs = modes(query, np.empty((2, 0), np.float32)), np.empty(len(variants))
     for k, variant in enumerate(variants):
-        cloud = bank[starts[variant] : starts[variant + 1]]
-        if len(cloud):
-            target = cloud.reshape(ROWS, len(cloud) // ROWS)
-            costs[k] = cost(warp(query, bends, target, rounds)) if rounds else mean_cost(query, target)
+        flat = bank[starts[variant] : starts[variant + 1]]
+        cloud = flat.reshape(ROWS, len(flat) // ROWS)
+        costs[k] = (
+            WORST
+            if not len(flat)
+            else one_way(query, bends, cloud, rounds)
+            if rounds
+            else mean_cost(query, cloud)
+        )
     return costs

@@ -35,12 +35,11 @@ _FIRST_MODES = 6  # a stiff warp needs no more
 _INDEX = np.int32(2**13 - 1)  # the low bits of a distance hold a point's number, so one `min` finds both
 _TIP = 0.08  # a tangent is carried along as a second point, this far ahead
 _AFFINE = 0.3  # the variance of the affine part, beside that of the bends
-_REACH = 0.6  # of a bend
+_REACH = 4.0  # of a bend, times the root of the number of points: dense drawings bend on a finer scale
 _STIFF = 2.0  # the ridge of the first round
 _SUPPLE = 0.02  # and of the last
 _PUSH = 1.5  # over-relaxation, which saves rounds
 _BACK = 1.5  # the pull of the target's points, beside that of the cloud's own
-_OUTLIER = 2.0  # the squared miss at which a pull is halved
 _SLIDE = 0.08  # a miss along the stroke up to this is due to sampling
 _LOOSE = 0.5  # the spread at which a miss counts half
 
@@ -49,10 +48,6 @@ _ORIENTATION = 0.08
 _CONTEXT = 0.3
 _LAST_ORIENTATION = 0.015
 _LAST_CONTEXT = 0.03
-
-# The weight of each fault in the cost, and the level up to which it is noise: misfit, unlikeness, strain, twist.
-_WEIGHTS = (0.42, 0.28, 0.12, 0.18)
-_FLOORS = (0.001, 0.02, 0.02, 0.002)
 
 
 class Modes(NamedTuple):
@@ -69,7 +64,7 @@ class Warp(NamedTuple):
     moved: Singles  # laid out as `Modes.rest`
     partners: Numbers  # for each point of a and then of b, the likest of the other cloud
     misses: Singles  # the squared distance to its stroke
-    faults: tuple[float, float, float, float]  # mean miss, mean gap in context, energy, mean sin² of the turn
+    faults: tuple[float, float, float]  # the mean miss, gap in context, and sin² of the tangents' turn
 
 
 @kernel
@@ -84,9 +79,9 @@ def modes(cloud: Singles, passengers: Singles) -> Modes:
         for i in range(passengers.shape[1]):
             rest[axis, 2 * n + i] = passengers[axis, i]
     everywhere, at_points = np.zeros((_MODES, rest.shape[1]), np.float32), np.zeros((_MODES, n), np.float32)
-    x, y, left = rest[0], rest[1], np.empty(n, np.float32)
+    x, y, left, fine = rest[0], rest[1], np.empty(n, np.float32), np.float32(n / 2 / _REACH**2)
     for i in range(n):
-        left[i] = _covariance(x[i], y[i], x[i], y[i])
+        left[i] = _covariance(x[i], y[i], x[i], y[i], fine)
     for k in range(_MODES if n else 0):
         pivot, mode = 0, everywhere[k]
         for i in range(n):
@@ -95,7 +90,7 @@ def modes(cloud: Singles, passengers: Singles) -> Modes:
             break
         scale, px, py = np.float32(1 / math.sqrt(left[pivot])), x[pivot], y[pivot]
         for i in range(len(mode)):
-            mode[i] = scale * _covariance(x[i], y[i], px, py)
+            mode[i] = scale * _covariance(x[i], y[i], px, py, fine)
         for earlier in range(k):
             share = scale * at_points[earlier, pivot]
             for i in range(len(mode)):
@@ -107,54 +102,39 @@ def modes(cloud: Singles, passengers: Singles) -> Modes:
 
 
 @kernel
-def warp(a: Singles, bends: Modes, b: Singles, rounds: int) -> Warp:
-    """Warp `a`, whose modes are `bends`, onto `b`. Neither may be empty."""
+def warp(a: Singles, bends: Modes, b: Singles, rounds: int, outlier: float) -> Warp:
+    """Warp `a`, whose modes are `bends`, onto `b`. Neither may be empty.
+
+    `outlier` is the squared miss at which a point's pull is halved.
+    """
     n, m = a.shape[1], b.shape[1]
     moved, amounts, gaps = bends.rest.copy(), np.zeros((2, _MODES), np.float32), _context_gaps(a, b)
     partners, misses = np.empty(n + m, np.int32), np.empty(n + m, np.float32)
     pulls = np.empty((3, n), np.float32)
     for step in range(rounds):
         _pair(moved, b, gaps, _ORIENTATION, _CONTEXT, partners)
-        _pull(a, moved, b, partners, misses, pulls)
+        _pull(a, moved, b, partners, outlier, misses, pulls)
         progress = step / max(rounds - 1, 1)
         count = _FIRST_MODES + (_MODES - _FIRST_MODES) * min(step, ROUNDS - 2) // (ROUNDS - 2)
         _refit(bends, count, pulls, _STIFF * (_SUPPLE / _STIFF) ** progress, amounts, moved)
     _pair(moved, b, gaps, _LAST_ORIENTATION, _LAST_CONTEXT, partners)
-    _pull(a, moved, b, partners, misses, pulls)
-    misfit = unlikeness = strain = twist = 0.0
+    _pull(a, moved, b, partners, outlier, misses, pulls)
+    misfit = unlikeness = twist = 0.0
     for k in range(n + m):
         i, j, weight = _couple(a, b, partners, k)
         misfit += weight * misses[k] / (1 + ((a[SPREAD, i] + b[SPREAD, j]) / _LOOSE) ** 2) / 2
         unlikeness += weight * gaps[i, j] / 2
-    for k in range(_MODES):
-        strain += amounts[0, k] ** 2 + amounts[1, k] ** 2
     for i in range(n):
         x, y = moved[0, n + i] - moved[0, i], moved[1, n + i] - moved[1, i]
         twist += a[WEIGHT, i] * (x * a[TANGENT_Y, i] - y * a[TANGENT_X, i]) ** 2 / (x * x + y * y + 1e-9)
-    return Warp(moved, partners, misses, (misfit, unlikeness, strain, twist))
-
-
-@kernel
-def cost(laid: Warp) -> float:
-    """0 for equal clouds. The faults count by their logarithms, because a sloppy hand scales them all alike."""
-    total = 0.0
-    for k in range(len(_WEIGHTS)):
-        total += _WEIGHTS[k] * math.log1p(laid.faults[k] / _FLOORS[k])
-    return total
-
-
-@kernel
-def mean_cost(a: Singles, b: Singles) -> float:
-    """The mean cost of warping each cloud onto the other."""
-    none, rounds = np.empty((2, 0), np.float32), np.int64(ROUNDS)
-    return (cost(warp(a, modes(a, none), b, rounds)) + cost(warp(b, modes(b, none), a, rounds))) / 2
+    return Warp(moved, partners, misses, (misfit, unlikeness, twist))
 
 
 @leaf
-def _covariance(x: np.float32, y: np.float32, u: np.float32, v: np.float32) -> np.float32:
+def _covariance(x: np.float32, y: np.float32, u: np.float32, v: np.float32, fine: np.float32) -> np.float32:
     """An affine map, plus bends at all scales (a rational quadratic kernel)."""
     one = np.float32(1)
-    bends = one / (one + ((x - u) * (x - u) + (y - v) * (y - v)) * np.float32(0.5 / _REACH**2))
+    bends = one / (one + ((x - u) * (x - u) + (y - v) * (y - v)) * fine)
     return bends + np.float32(_AFFINE) * (one + x * u + y * v)
 
 
@@ -203,7 +183,9 @@ def _couple(a: Singles, b: Singles, partners: Numbers, k: int) -> tuple[int, int
 
 
 @leaf
-def _pull(a: Singles, moved: Singles, b: Singles, partners: Numbers, misses: Singles, pulls: Singles) -> None:
+def _pull(
+    a: Singles, moved: Singles, b: Singles, partners: Numbers, outlier: float, misses: Singles, pulls: Singles
+) -> None:
     """Measure each miss, and sum where the points of a are pulled: weighted x, weighted y and weight."""
     n = a.shape[1]
     for i in range(n):
@@ -219,7 +201,7 @@ def _pull(a: Singles, moved: Singles, b: Singles, partners: Numbers, misses: Sin
         slide = min(max(dx * tx + dy * ty, np.float32(-_SLIDE)), np.float32(_SLIDE))
         dx, dy = dx - slide * tx, dy - slide * ty
         misses[k] = dx * dx + dy * dy
-        weight /= np.float32(1) + misses[k] * np.float32(1 / _OUTLIER)
+        weight /= np.float32(1) + misses[k] * np.float32(1 / outlier)
         pulls[0, i] += weight * (x + dx)
         pulls[1, i] += weight * (y + dy)
         pulls[2, i] += weight

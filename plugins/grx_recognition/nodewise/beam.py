@@ -1,7 +1,7 @@
 """The error-correcting parse of a drawing against a random graph.
 
-Each input node in turn is either the outcome of one of the variant's nodes or a stray. A beam keeps the likeliest
-partial readings. The cost is -log P(drawing), summed over the readings that survive.
+Each input node in turn is either the outcome of one of the variant's nodes or a stray. A beam keeps the
+likeliest partial readings. The cost is -log P(drawing), summed over the readings that survive.
 """
 
 import math
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grx.jit import kernel
+from grx.jit import inner, kernel, leaf
 from grx.values.arrays import Floats, Ints
 
 # A variant's table has a row a node: its mean (3 columns), these, a cost for each kind of node, and then, for
@@ -88,7 +88,7 @@ def parse_all(drawings: Drawings, bank: Bank, pose: Pose) -> tuple[Floats, Ints,
     return costs, mappings, places
 
 
-@kernel
+@inner
 def _beam(
     points: Floats, kinds: Ints, links: Ints, table: Floats, head: Floats, dimensions: int, mapping: Ints
 ) -> float:
@@ -146,7 +146,7 @@ def _beam(
     return float(best - math.log(odds) + head[STRAYS])
 
 
-@kernel
+@leaf
 def _node_costs(
     point: Floats, kind: int, table: Floats, head: Floats, dimensions: int, costs: Floats
 ) -> None:
@@ -161,12 +161,12 @@ def _node_costs(
     costs[-1] += dimensions * math.log(head[SIZE])
 
 
-@kernel
+@leaf
 def _squared(a: Floats, b: Floats, unit: float) -> float:
     return float(((a[0] - b[0]) / unit) ** 2 + ((a[1] - b[1]) / unit) ** 2 + ((a[2] - b[2]) / unit) ** 2)
 
 
-@kernel
+@inner
 def _centre(points: Floats, head: Floats, turn: float) -> float:
     """Give the points the variant's centre and size. Returns the scale."""
     mean, squares = np.zeros(3), 0.0
@@ -180,7 +180,7 @@ def _centre(points: Floats, head: Floats, turn: float) -> float:
     return scale
 
 
-@kernel
+@inner
 def _settle(points: Floats, mapping: Ints, table: Floats, turned: bool) -> float:
     """Lay the matched points on their partners, so that strays no longer bias the pose. Returns the scale."""
     ours, theirs, count = np.zeros(3), np.zeros(3), 0
@@ -203,7 +203,7 @@ def _settle(points: Floats, mapping: Ints, table: Floats, turned: bool) -> float
     return scale
 
 
-@kernel
+@leaf
 def _move(points: Floats, origin: Floats, scale: float, turn: float, target: Floats) -> None:
     cos, sin = scale * math.cos(turn), scale * math.sin(turn)
     for point in points:

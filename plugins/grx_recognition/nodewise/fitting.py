@@ -16,10 +16,11 @@ from grx_recognition.nodewise.tables import NODES, Codes, Noise
 
 _SEEDS = 8  # the examples that are tried as the first variant
 _ROUNDS = 4
-_RARE = 0.3  # a part that a smaller share of the examples has is left to the strays
-_WORTH = 3.0  # the gain in log-likelihood, for each of its nodes, that a further variant must bring
+_RARE = 0.55  # a part that a smaller share of the examples has is left to the strays
+_WORTH = 2.5  # the gain in log-likelihood, for each of its nodes, that a further variant must bring
 _SPREAD, _PRESENCE = 0.2, 0.9  # what is assumed before any example, the first as a share of the size
-_OWN = 20.0  # the examples at which a part's own figure weighs as much as the mean of its kind
+_OWN_SPREAD = 50.0  # the examples at which a part's own figure weighs as much as the mean of its kind
+_OWN_PRESENCE = 5.0
 _PRIOR = 4.0  # the weight of what is assumed, in observations
 
 
@@ -112,7 +113,8 @@ class Fitter:
     def _estimate(self, group: Bools, mapping: Ints, places: Floats) -> tuple[Variant, tuple[int, int, int]]:
         """The variant of a group of examples, and their counts of strays, stray edges and chances for one."""
         count, mine = int(group.sum()), group[self.example_of]
-        seen = np.bincount(mapping[mine & (mapping >= 0)])
+        nodes = np.flatnonzero(mine & (mapping >= 0))
+        seen = np.bincount(mapping[nodes])
         kept = seen >= _RARE * count
         mapping = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[np.where(mine, mapping, -1)]
         nodes, seen, m = np.flatnonzero(mapping >= 0), seen[kept], int(kept.sum())
@@ -127,7 +129,7 @@ class Fitter:
         variant = Variant(
             points,
             spread,
-            _drawn(seen, count, usual, _OWN / 2),
+            _drawn(seen, count, usual, _OWN_PRESENCE),
             tuple(map(self.codes.nodes.label, kinds.tolist())),
             edges,
             edge_presence,
@@ -141,10 +143,10 @@ class Fitter:
         points = np.zeros((len(seen), places.shape[1]))
         np.add.at(points, mapping, places / seen[mapping, None])
         size = standardised(points)[2] or 1.0
-        misses = (((places - points[mapping]) / size) ** 2).sum(axis=1) / max(places.shape[1], 1)
+        misses = (((places - points[mapping]) / size) ** 2).sum(axis=1) / places.shape[1]
         squares = np.bincount(mapping, misses, len(seen))
         usual = _drawn(squares.sum(), (seen - 1).sum(), self.spread**2, _PRIOR)
-        return points, size * np.sqrt(_drawn(squares, seen - 1, usual, _OWN) * (1 + 1 / seen))
+        return points, size * np.sqrt(_drawn(squares, seen - 1, usual, _OWN_SPREAD) * (1 + 1 / seen))
 
     def _edges(self, mapping: Ints, together: Floats) -> tuple[Ints, Floats, Ints, int, int]:
         """The usual edges with their presence and kind, the number of others, and of the chances for one."""
@@ -155,7 +157,7 @@ class Fitter:
         kept = 2 * seen >= chances
         usual = _drawn(seen[kept].sum(), chances[kept].sum(), _PRESENCE, 2 * _PRIOR)
         edges = np.column_stack(np.divmod(pairs[kept], max(len(together), 1)))
-        presence = _drawn(seen[kept], chances[kept], usual, _OWN)
+        presence = _drawn(seen[kept], chances[kept], usual, _OWN_PRESENCE)
         return (
             edges,
             presence,

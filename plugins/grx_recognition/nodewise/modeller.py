@@ -11,13 +11,13 @@ from grx.interfaces.modeller import Modeller, Scorer
 from grx.pool import Pool
 from grx.values.arrays import Floats, standardised
 from grx.values.labels import as_attributes
-from grx.values.variant import Comparison, Family, Variant
-from grx_recognition.nodewise.beam import Bank, Pose, parse_all
+from grx.values.variant import Comparison, Family
+from grx_recognition.nodewise.beam import SIZE, Bank, Drawings, Pose, parse_all
 from grx_recognition.nodewise.fitting import Fitter
 from grx_recognition.nodewise.tables import Codes, Noise, certain
 
 _DIGITS = 4
-_BIAS = 1.0
+_HALF_FIT = -1.0  # the gain in log-likelihood over a scribble, a node, at which the fit is a half
 _SURVEYED = 12  # classes, and examples of each
 _STEADY = 1.6  # examples lie in one place if moving them would cut the spread by less than this factor
 
@@ -68,21 +68,18 @@ class TableScorer(Scorer):
         return -costs
 
     def compare(self, graph: Graph, variant: int) -> Comparison:
-        drawn, (tables, starts, sizes, heads) = certain(graph), self.bank
-        drawings, order = self.codes.drawings([drawn])
-        one = Bank(
-            tables, starts[variant : variant + 2], sizes[variant : variant + 1], heads[variant : variant + 1]
-        )
-        costs, mappings, _ = parse_all(drawings, one, self.pose)
-        gain = (self._unexplained(drawn) - costs[0, 0]) / max(len(graph), 1)
-        fit = (1 + math.tanh((gain + _BIAS) / 2)) / 2
+        """The fit weighs the variant against a mere scribble, once the drawing is in its best pose."""
+        drawings, order = self.codes.drawings([certain(graph)])
+        bank, only = self.bank, slice(variant, variant + 1)
+        one = Bank(bank.tables, bank.starts[variant:], bank.sizes[only], bank.heads[only])
+        posed = drawings._replace(points=parse_all(drawings, one, self.pose)[2][0])
+        costs, mappings, _ = parse_all(posed, one, Pose(self.codes.dimensions, True, False, False))
+        gain = (self._as_scribble(posed, one.heads[0, SIZE]) - costs[0, 0]) / max(len(graph), 1)
+        fit = (1 + math.tanh((gain - _HALF_FIT) / 2)) / 2
         return Comparison.of_mapping(fit, mappings[0][order.argsort()], graph, self.variants[variant])
 
-    def _unexplained(self, drawn: Variant) -> float:
-        """The cost of the drawing as a scribble: scattered nodes, joined at random, of its own size and density."""
-        n, d, size = len(drawn), self.codes.dimensions, standardised(drawn.points)[2] or 1.0
-        cost = n * (
-            d / 2 + d * math.log(size * max(d, 1) ** -0.5) + math.log(len(self.codes.nodes.names) or 1)
-        )
-        pairs, edges = n * (n - 1) // 2, int((drawn.edges[:, 0] != drawn.edges[:, 1]).sum())
-        return cost - math.lgamma(n + 1) + math.log(math.comb(pairs, edges))
+    def _as_scribble(self, drawing: Drawings, size: float) -> float:
+        """The cost of as many nodes, scattered over that size and joined at random."""
+        n, d, edges = len(drawing.points), self.codes.dimensions, int(np.triu(drawing.links >= 0, 1).sum())
+        node = d / 2 + d * math.log(size / math.sqrt(d)) + math.log(len(self.codes.nodes.names) or 1)
+        return n * node - math.lgamma(n + 1) + math.log(math.comb(n * (n - 1) // 2, edges))

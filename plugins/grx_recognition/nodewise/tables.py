@@ -17,6 +17,7 @@ from grx_recognition.nodewise.beam import Bank, Drawings
 
 NODES = 300  # the limit of a drawing or a variant
 
+_FAR = 1e100
 _KINDS = 64  # the commonest labels are told apart, and the rest are alike
 _ODD_KIND = 0.05  # the chance that a node is of a kind that its examples never were
 _SURE = 0.995  # no part is quite certain, or quite impossible
@@ -82,9 +83,7 @@ class Codes:
     def of(cls, variants: Sequence[Variant]) -> "Codes":
         spaces = {variant.points.shape[1] for variant in variants if len(variant)}
         if len(spaces) > 1:
-            raise GrxError(
-                f"the graphs must all be alike, but are {' and '.join(map(_space, sorted(spaces)))}"
-            )
+            raise GrxError("some graphs are in 2D and some in 3D")
         nodes = Kinds(label for variant in variants for label in variant.labels)
         edges = Kinds(label for variant in variants for label in variant.edge_labels)
         return cls(nodes, edges, max(spaces, default=2))
@@ -97,11 +96,9 @@ class Codes:
         kinds, orders = np.empty(starts[-1], np.int64), np.empty(starts[-1], np.int64)
         for one, first, last in zip(drawn, starts.tolist(), starts[1:].tolist(), strict=False):
             if len(one) and one.points.shape[1] != self.dimensions:
-                raise GrxError(
-                    f"the graph is {_space(one.points.shape[1])}, the model {_space(self.dimensions)}"
-                )
+                raise GrxError(f"the graph is in {one.points.shape[1]}D, but the model in {self.dimensions}D")
             own = self.nodes.numbers(one.labels)
-            order = np.lexsort([own, *one.points.T, -np.bincount(one.edges.ravel(), minlength=len(one))])
+            order = np.lexsort([own, *one.points.T, -one.degrees()])
             u, v = order.argsort()[one.edges].T
             links[first + u, v] = links[first + v, u] = self.edges.numbers(one.edge_labels)
             points[first:last, : one.points.shape[1]] = one.points[order]
@@ -136,6 +133,8 @@ def certain(graph: Graph) -> Variant:
     """A drawing in which parts without a label are labelled by their attributes that are words."""
     limits.require_within(len(graph), NODES, "nodes, for matcher=nodewise,")
     variant = Variant.of(graph)
+    if np.abs(variant.points).max(initial=0) > _FAR:
+        raise GrxError(f"coordinates beyond {_FAR:g} are past the limit")
     vars(variant).update(
         labels=_labels(graph.labels, graph.attributes),
         edge_labels=_labels(graph.edge_labels, graph.edge_attributes),
@@ -161,7 +160,3 @@ def _outcomes(label: Label | None) -> Mapping[str, float]:
 
 def _unsure(chance: Floats | float) -> Floats:
     return np.minimum(np.maximum(chance, 1 - _SURE), _SURE)
-
-
-def _space(dimensions: int) -> str:
-    return f"in {dimensions}D" if dimensions else "without coordinates"
