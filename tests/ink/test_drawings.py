@@ -134,7 +134,8 @@ def channels(*names):
         "<trace>#A #14 T,13 18 F,18 17 ?,25 17 *</trace>",
         channels("T", "Y", "X") + "<trace>0 20 10,1 18 13,2 17 18,3 17 25</trace>",
         f'<definitions><context xml:id="c"><inkSource>{channels("F", "X", "Y")}</inkSource></context>'
-        '</definitions><traceGroup contextRef="#c"><trace>0 10 20,1 13 18,2 18 17,3 25 17</trace></traceGroup>',
+        '</definitions><traceGroup contextRef="#c">'
+        "<trace>0 10 20,1 13 18,2 18 17,3 25 17</trace></traceGroup>",
         '<traceFormat><channel name="X"/><channel name="Y" orientation="-ve"/></traceFormat>'
         "<trace>10 -20,13 -18,18 -17,25 -17</trace>",
         '<context><channelProperty channel="X" name="resolution" value="10" units="1/cm"/>'

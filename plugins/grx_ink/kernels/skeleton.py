@@ -71,7 +71,7 @@ def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
 
 @inner
 def _layers(pixels: Ints, depth: Depths, stride: int) -> tuple[Ints, Ints]:
-    """The pixels by depth, and where each layer starts. Ridges come last, lest a tapering stroke wear away."""
+    """The pixels by depth, and where each layer starts. Ridges come last, or tapering strokes wear away."""
     keys, last = np.empty(len(pixels), np.uint16), 0
     for p in pixels:
         last = max(last, depth[p] + 1)
