@@ -11,12 +11,13 @@ from grx.values.arrays import Floats, Ints, frozen
 from grx.values.canonical import canonical_ranks
 from grx.values.directions import DEFAULT_DIRECTIONS, HERE, LINK, Directions
 from grx.values.graph import Graph
-from grx.values.labels import NO_ATTRIBUTES, FrozenMap, Label
+from grx.values.labels import NO_ATTRIBUTES, Attributes, FrozenMap, Label
 from grx.values.numbering import parents
 
 T = TypeVar("T")
 
 OWN_LABEL = "label"  # the attribute that keeps an edge's label when a direction takes its place
+PROFILES = "widths", "shades"  # the attributes that list values along an edge, from its first node on
 
 _DIGITS = 9  # distances and angles that agree this far are tied, so that moving or scaling changes nothing
 
@@ -122,6 +123,8 @@ def _renumbered(
             attributes[row] = FrozenMap({OWN_LABEL: label, **attributes[row]})
         if (curve := curves[row]) is not None and falling[row]:
             curves[row] = frozen(curve[::-1].copy())
+        if falling[row] and attributes[row]:
+            attributes[row] = _turned(attributes[row])
     edges.sort(axis=1)
     rows = np.argsort(edges[:, 0] * len(graph) + edges[:, 1])
     return Graph.unchecked(
@@ -139,6 +142,12 @@ def _renumbered(
         name=graph.name,
         category=graph.category,
     )
+
+
+def _turned(attributes: Attributes) -> Attributes:
+    """The attributes of an edge as seen from its other end."""
+    lists = {name: value[::-1] for name in PROFILES if isinstance(value := attributes.get(name), tuple)}
+    return FrozenMap({**attributes, **lists}) if lists else attributes
 
 
 def _picked(items: Sequence[T], places: list[int]) -> tuple[T, ...]:

@@ -1,0 +1,81 @@
+"""What a verifier answers, and how often such answers are wrong."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from grx.errors import GrxError
+from grx.values.verdict import Part
+
+if TYPE_CHECKING:
+    from grx.values.picture import Picture
+
+
+@dataclass(frozen=True)
+class Verification:
+    """Whether a sample is an enrolled writer's, and why."""
+
+    accepted: bool
+    score: float  # higher is more likely genuine, on one scale for all writers
+    reason: str
+    cues: Mapping[str, float]  # the score that each kind of evidence would give alone
+    deviating: tuple[Part, ...] = field(repr=False)  # of the input
+    missing: tuple[Part, ...] = field(repr=False)  # of the most similar genuine sample
+    draw: "Callable[[str], Picture]" = field(repr=False, compare=False)  # takes the input's caption
+
+    @property
+    def outcome(self) -> str:
+        return f"{'accepted' if self.accepted else 'rejected'}, score {self.score:.2f}"
+
+    def picture(self, name: str = "") -> "Picture":
+        """The input with the strokes that deviate, for `grx.write`."""
+        return self.draw(f"{name}: {self.outcome}" if name else self.outcome)
+
+    def __str__(self) -> str:
+        return f"{self.outcome}: {self.reason}"
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+    def _repr_svg_(self) -> str:
+        return self.picture()._repr_svg_()
+
+
+@dataclass(frozen=True)
+class ErrorRates:
+    """Shares from 0 to 1. A rate is None without the samples that it needs."""
+
+    genuine: int
+    forged: int
+    far: float | None  # of the forgeries, those accepted
+    frr: float | None  # of the genuine samples, those rejected
+    eer: float | None  # both, where a threshold makes them equal
+    eer_threshold: float | None
+
+
+def error_rates(genuine: Sequence[float], forged: Sequence[float], threshold: float = 0.5) -> ErrorRates:
+    """FAR and FRR at `threshold`, and the equal error rate, from the scores of both kinds of sample."""
+    own, other = _sorted(genuine), _sorted(forged)
+    far = float(np.mean(other >= threshold)) if len(other) else None
+    frr = float(np.mean(own < threshold)) if len(own) else None
+    if far is None or frr is None:
+        return ErrorRates(len(own), len(other), far, frr, None, None)
+    cuts = np.union1d(own, other)
+    fars = np.append(1 - np.searchsorted(other, cuts) / len(other), 0)
+    frrs = np.append(np.searchsorted(own, cuts) / len(own), 1)
+    gaps = frrs - fars  # rises strictly from -1 to 1, so the two rates cross once
+    above = int(np.searchsorted(gaps, -1e-12))
+    between = (float(cuts[above - 1]) + float(cuts[min(above, len(cuts) - 1)])) / 2
+    return ErrorRates(len(own), len(other), far, frr, float(np.interp(0, gaps, fars)), between)
+
+
+def _sorted(scores: Sequence[float]) -> "np.typing.NDArray[np.float64]":
+    try:
+        values = np.sort(np.fromiter(scores, np.float64))
+    except (TypeError, ValueError):
+        values = np.array([np.nan])
+    if np.isnan(values).any():
+        raise GrxError("expected a list of scores, such as [writer.verify(g).score for g in graphs]")
+    return values

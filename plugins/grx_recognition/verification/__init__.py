@@ -1,0 +1,1 @@
+"""Telling a writer's own samples from forgeries, from genuine samples alone."""
