@@ -8,7 +8,7 @@ demo: $(VENV)/.has-base
 	$(BIN)/grx run matcher=procrustes-cliques
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist loadfile
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check

@@ -64,7 +64,9 @@ def cpd(a, b):
 def icp(a, b):
     """Assignment and Procrustes in turn, from the best 4 of 24 turns."""
     x, y = _arrays(a)[0], _arrays(b)[0]
-    starts = sorted((x @ _rotation(turn) for turn in _angles(24)), key=lambda p: cdist(p, y).min(axis=1).sum())
+    starts = sorted(
+        (x @ _rotation(turn) for turn in _angles(24)), key=lambda p: cdist(p, y).min(axis=1).sum()
+    )
     results = []
     for points in starts[:4]:
         previous = None

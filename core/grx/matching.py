@@ -1,6 +1,6 @@
 """Matching pairs of graphs through the matcher plugins."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -15,11 +15,11 @@ from grx.interfaces.matcher import Matcher
 from grx.pool import Pool
 from grx.values.arrays import Floats, Ints
 from grx.values.graph import Graph
-from grx.values.match import Match, as_mapping, require_fit
+from grx.values.match import InvalidMatchError, Match, as_mapping, require_fit
 
 DEFAULT_MATCHER = "procrustes-growth"
 
-_MODELS_A_TASK = 256  # so that one query against many models still uses every core, and Ctrl-C is prompt
+_MODELS_A_TASK = 64  # so that one query against many models still uses every core, and Ctrl-C is prompt
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,33 @@ class CheckedMatcher:
         return Prepared(len(graph), self.plugin.prepare(graph))
 
     def match(self, a: Prepared, b: Prepared, start: Ints | None = None) -> Match:
-        found = (
-            self.plugin.match(a.data, b.data) if start is None else self.plugin.refine(a.data, b.data, start)
-        )
+        try:
+            found = (
+                self.plugin.match(a.data, b.data)
+                if start is None
+                else self.plugin.refine(a.data, b.data, start)
+            )
+        except InvalidMatchError as error:
+            raise self._fault(error) from error
         if not isinstance(found, Match):
-            raise GrxError(f"the {self.entry} returned {type(found).__name__}, not a grx.Match")
-        require_fit(found.mapping, a.size, b.size, f"the mapping from the {self.entry}")
+            raise self._fault(f"expected a grx.Match, not {type(found).__name__}")
+        try:
+            require_fit(found.mapping, a.size, b.size, "the mapping")
+        except GrxError as error:
+            raise self._fault(error) from error
         return found
+
+    def distances(self, query: Any, models: Sequence[Any]) -> Floats:
+        try:
+            found = np.asarray(self.plugin.distances(query, models), np.float64)
+        except InvalidMatchError as error:
+            raise self._fault(error) from error
+        if found.shape != (len(models),):
+            raise self._fault(f"expected {len(models)} distances, not the shape {found.shape}")
+        return found
+
+    def _fault(self, detail: object) -> GrxError:
+        return GrxError(f"the {self.entry} gave an invalid result: {detail}")
 
 
 def match(
@@ -83,13 +103,13 @@ def distances(
 ) -> Floats:
     """The (queries, models) table of distances. The result is the same for any number of workers."""
     chosen, pool = CheckedMatcher(matcher, **options), Pool(workers=workers, scheduler=scheduler)
-    queries, prepared = list(queries), (chosen.prepare(model).data for model in models)
-    blocks = list(iter(lambda: list(islice(prepared, _MODELS_A_TASK)), []))
+    prepared = (chosen.prepare(model).data for model in models)
+    blocks = list(iter(lambda: list(islice(prepared, _MODELS_A_TASK)), [])) or [[]]
 
     def tasks() -> Iterator[tuple[Any, int]]:
         for query in queries:
             data = chosen.prepare(query).data
             yield from ((data, block) for block in range(len(blocks)))
 
-    rows = list(pool.map(lambda task: chosen.plugin.distances(task[0], blocks[task[1]]), tasks()))
-    return np.concatenate([np.empty(0), *rows]).reshape(len(queries), sum(map(len, blocks)))
+    rows = list(pool.map(lambda task: chosen.distances(task[0], blocks[task[1]]), tasks()))
+    return np.concatenate([np.empty(0), *rows]).reshape(len(rows) // len(blocks), sum(map(len, blocks)))

@@ -29,7 +29,7 @@ class Rivals(NamedTuple):
 
     def confidence(self, mapping: Ints) -> Floats:
         """The probability of each node's partner; 0 without one."""
-        chosen: Floats = np.where(self.partners == mapping[:, None], self.weights, 0.0).sum(axis=1)
+        chosen: Floats = np.vecdot(self.partners == mapping[:, None], self.weights)
         return chosen
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from grx import Alignment, Graph, GrxError, Match
-from grx.jit import kernel, leaf
-from grx.values.arrays import Floats, Ints, frozen, standardised
+from grx.jit import inner, kernel, leaf
+from grx.values.arrays import Floats, Ints, frozen
 from grx_matchers.rotation import best_rotation
 from grx_matchers.vectors import (
     ORIGIN,
@@ -24,6 +24,7 @@ from grx_matchers.vectors import (
 )
 
 _HALF_FIT = 0.25  # the miss, as a share of the matched part's radius, at which a node counts half
+_IDENTITY = np.eye(3)
 
 
 class Mesh(NamedTuple):
@@ -61,17 +62,14 @@ class Shape:
 
     graph: Graph
     mesh: Mesh
-    centre: Floats
+    centre: Floats  # (3,)
     size: float
 
     @classmethod
     def of(cls, graph: Graph) -> "Shape":
         given = np.empty((len(graph), 0)) if graph.points is None else graph.points
-        unit, centre, size = standardised(given)
-        points = np.zeros((len(graph), 3))
-        points[:, : given.shape[1]] = unit
-        offsets, neighbours = _adjacency(graph.edges, len(graph))
-        return cls(graph, Mesh(points, offsets, neighbours, given.shape[1]), centre, size or 1.0)
+        points, centre, size, offsets, neighbours = _meshed(frozen(given), graph.edges)
+        return cls(graph, Mesh(points, offsets, neighbours, given.shape[1]), centre, size)
 
     def __len__(self) -> int:
         return len(self.graph)
@@ -92,13 +90,13 @@ def conclude(
     freedom: Freedom = FREE,
 ) -> Match:
     """The `Match` of a mapping."""
-    rotation = np.eye(3)
+    rotation = _IDENTITY.copy()
     score, fit = agreement(a.mesh, b.mesh, mapping, freedom, rotation)
     transform = None
     if fit.pairs and (d := a.mesh.dimensions) == b.mesh.dimensions > 0:
-        rotation, scale = frozen(rotation[:d, :d]), 1.0 if freedom.scale else fit.scale * b.size / a.size
-        translation = b.centre + b.size * np.array(fit.shift[:d]) - scale * a.centre @ rotation
-        transform = Alignment(fit.distance, rotation, scale, frozen(translation))
+        scale = 1.0 if freedom.scale else fit.scale * b.size / a.size
+        translation = b.centre + [b.size * part for part in fit.shift] - scale * (a.centre @ rotation)
+        transform = Alignment(fit.distance, frozen(rotation[:d, :d]), scale, frozen(translation[:d]))
     return Match(mapping, score, transform, converged, confidence)
 
 
@@ -163,6 +161,30 @@ def moved(fit: Fit, rotation: Floats, place: Vector) -> Vector:
 
 
 @kernel
+def _meshed(given: Floats, edges: Ints) -> tuple[Floats, Floats, float, Ints, Ints]:
+    """Points of unit radius about their centre, that centre and radius, and the adjacency lists."""
+    (count, dimensions), extent, squares = given.shape, 0.0, 0.0
+    points, centre = np.zeros((count, 3)), np.zeros(3)
+    for node in range(count):
+        for axis in range(dimensions):
+            points[node, axis] = given[node, axis] / 2 - given[0, axis] / 2  # exact where points coincide
+            centre[axis] += points[node, axis] / count
+            extent = max(extent, abs(points[node, axis]))
+    for node in range(count if extent else 0):
+        for axis in range(dimensions):
+            points[node, axis] = (points[node, axis] - centre[axis]) / extent  # so that no square overflows
+            squares += points[node, axis] ** 2
+    radius = math.sqrt(squares / count) if extent else 1.0
+    for node in range(count):
+        for axis in range(dimensions):
+            points[node, axis] /= radius
+    for axis in range(dimensions if count else 0):
+        centre[axis] += given[0, axis] + centre[axis]
+    offsets, neighbours = _adjacency(edges, count)
+    return points, centre, 2 * extent * radius if extent else 1.0, offsets, neighbours
+
+
+@inner
 def _adjacency(edges: Ints, size: int) -> tuple[Ints, Ints]:
     ends = np.zeros(size + 2, np.int64)
     for edge in range(len(edges)):

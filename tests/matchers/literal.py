@@ -53,7 +53,9 @@ def clique_probability(a, j, b, mapping, null_rate, error_rate, sigma):
             pairs = [(j, i), *entry]
             real = [(u, v) for u, v in pairs if DUMMY not in (u, v) and mapping[u] != NULL]
             equal = [(u, v) for u, v in real if mapping[u] == v]
-            energy = k_error * (len(real) - len(equal)) + k_equal * len(equal) + k_null * (len(pairs) - len(real))
+            energy = (
+                k_error * (len(real) - len(equal)) + k_equal * len(equal) + k_null * (len(pairs) - len(real))
+            )
             if sigma and len(equal) > 1:
                 us, vs = np.transpose(equal)
                 energy += squared_distance(a.points[us], b.points[vs]) / (2 * sigma**2)

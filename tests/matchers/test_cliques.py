@@ -50,7 +50,9 @@ def test_kernels_agree_with_the_enumerated_dictionary(dimensions, sigma):
         rings_a, rings_b, odds = compiled(a, b, dimensions, sigma, error_rate)
         for j in range(len(a)):
             expected = literal.clique_probability(a, j, b, mapping, 0.1, error_rate, sigma)
-            assert compiled_probability(rings_a, j, rings_b, mapping, odds) == pytest.approx(expected, 1e-9, 0)
+            assert compiled_probability(rings_a, j, rings_b, mapping, odds) == pytest.approx(
+                expected, 1e-9, 0
+            )
 
 
 @pytest.mark.parametrize("with_unary", [False, True])
@@ -60,9 +62,18 @@ def test_a_sweep_is_the_map_rule(dimensions, sigma, with_unary):
     for _ in range(4):
         a, b, expected = random_case(rng, dimensions, 5)
         rings_a, rings_b, odds = compiled(a, b, dimensions, sigma, 0.2)
-        unary = rng.dirichlet(np.full(len(b) + 1, 30), len(a)) if with_unary else np.ones((len(a), len(b) + 1))
+        unary = (
+            rng.dirichlet(np.full(len(b) + 1, 30), len(a)) if with_unary else np.ones((len(a), len(b) + 1))
+        )
         found = expected.copy()
-        sweep(rings_a, rings_b, found, odds, Rivals.of(unary[:, :-1]) if with_unary else new_rivals(0))
+        sweep(
+            rings_a,
+            rings_a.order,
+            rings_b,
+            found,
+            odds,
+            Rivals.of(unary[:, :-1]) if with_unary else new_rivals(0),
+        )
         for u in rings_a.order:
             posteriors = {}
             for label in range(-1, len(b)):

@@ -1,8 +1,12 @@
 """The entry point. A verb's module is imported only when that verb runs."""
 
+import os
+import sys
 from typing import Annotated
 
 import typer
+
+INTERRUPTED = 130
 
 VERBS = {
     "run": ("run:Run", "Match graphs, and score the matches where the truth is known."),
@@ -56,4 +60,10 @@ for _name, (_, _summary) in VERBS.items():
 
 
 def main() -> None:
-    app(prog_name="grx")
+    try:
+        app(prog_name="grx")
+    except SystemExit as stop:
+        if stop.code == INTERRUPTED:  # do not wait for threads that are deep in a kernel
+            sys.stdout.flush()
+            os._exit(INTERRUPTED)
+        raise

@@ -11,11 +11,12 @@ from pkgutil import resolve_name
 from typing import Any
 
 from grx.cli import output
+from grx.cli.app import INTERRUPTED
 from grx.cli.command import DONE, UNUSABLE, Command
 from grx.errors import GrxError, GrxWarning
 
 _OPTION = re.compile(r"--(?P<flag>[\w-]+)|(?:--)?(?P<key>[^\W\d][\w-]*)=(?P<value>.*)", re.DOTALL)
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_PIPE_CLOSED = 141
 
 
 def launch(verb: str, target: str, words: list[str]) -> int:
@@ -37,7 +38,7 @@ def launch(verb: str, target: str, words: list[str]) -> int:
         return UNUSABLE
     except KeyboardInterrupt:
         output.note("Interrupted.")
-        return _INTERRUPTED
+        return INTERRUPTED
     finally:
         logger.removeHandler(notices)
 

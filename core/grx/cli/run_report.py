@@ -31,7 +31,7 @@ class Report:
         )
         self.swept = list(experiment.settings[0].swept)
         self.title = (
-            "Synthetic letters" if source == "letters" else str(settings["pairs"] or settings["data"])
+            "Synthetic letters" if source == "letters" else (settings["pairs"] or settings["data"]).name
         )
         self.summaries = [Summary(experiment.repeats) for _ in experiment.settings]
         self.letters: dict[str, Mean] = defaultdict(Mean)

@@ -64,56 +64,35 @@ class Experiment:
             yield from results
 
     def _task(self, index: int, number: int, case: Case) -> Iterator[Trial | GrxError]:
+        """One case under one setting. The data graph is prepared once, unless noise changes it."""
         setting, prepared = self.settings[index], None
-        for repeat in range(self.repeats):
-            data, noise = case.data, setting.conditions.noise
+        for repeat, model in product(range(self.repeats), case.models):
+            seeds = [setting.conditions.seed, number, repeat]
             try:
-                with located(data.name):
-                    if noise:
-                        rng = np.random.default_rng([setting.conditions.seed, number, repeat])
-                        data = replace(data, graph=with_noise(data.graph, noise, rng))
-                    prepared = prepared if prepared and not noise else setting.matcher.prepare(data.graph)
+                target, truth = self._model(setting, model), self.workload.truth(case, model)
+                with located(case.data.name):
+                    if not prepared or (setting.conditions.noise and model == case.models[0]):
+                        data = replace(
+                            case.data, graph=with_noise(case.data.graph, setting.conditions.noise, seeds)
+                        )
+                        prepared = setting.matcher.prepare(data.graph)
+                    start = self._start(setting, truth, prepared.size, target.size, [*seeds, model + 1])
+                    began = time.perf_counter()
+                    match = setting.matcher.match(prepared, target, start)
+                yield Trial(index, (number, model), repeat, data, truth, match, time.perf_counter() - began)
             except GrxError as error:
                 yield error
-                return
-            for model in case.models:
-                try:
-                    truth = self.workload.truth(case, model)
-                    yield Trial(
-                        index,
-                        (number, model),
-                        repeat,
-                        data,
-                        truth,
-                        *self._match(setting, prepared, (number, repeat), model, data.name, truth),
-                    )
-                except GrxError as error:
-                    yield error
 
-    def _match(
-        self,
-        setting: Setting,
-        data: Prepared,
-        draw: tuple[int, int],
-        index: int,
-        name: str,
-        truth: Ints | None,
-    ) -> tuple[Match, float]:
-        model, conditions = self._model(setting, index), setting.conditions
-        with located(name):
-            start = self.start
-            if conditions.corruption is not None:
-                if truth is None:
-                    raise GrxError("corruption= needs the true match, and no node id is also the model's")
-                rng = np.random.default_rng([conditions.seed, *draw, index + 1])
-                start = corrupted(truth, model.size, conditions.corruption, rng)
-            if start is not None:
-                require_fit(start, data.size, model.size, "init")
-            began = time.perf_counter()
-            match = setting.matcher.match(
-                data, model, start if setting.matcher.plugin.takes_start() else None
-            )
-        return match, time.perf_counter() - began
+    def _start(self, setting: Setting, truth: Ints | None, n: int, m: int, seeds: list[int]) -> Ints | None:
+        if not setting.matcher.plugin.takes_start():
+            return None
+        if setting.conditions.corruption is not None:
+            if truth is None:
+                raise GrxError("corruption= needs the true match, and no node has an id of the model's")
+            return corrupted(truth, m, setting.conditions.corruption, seeds)
+        if self.start is not None:
+            require_fit(self.start, n, m, "init")
+        return self.start
 
     def _model(self, setting: Setting, index: int) -> Prepared:
         if (key := (setting.matcher.key, index)) not in self._prepared:
@@ -122,15 +101,18 @@ class Experiment:
         return self._prepared[key]
 
 
-def with_noise(graph: Graph, share: float, rng: np.random.Generator) -> Graph:
+def with_noise(graph: Graph, share: float, seeds: list[int]) -> Graph:
     """White Gaussian noise on the points, with `share` of their total variance."""
-    points = graph.require_points("noise=")
+    if not share:
+        return graph
+    points, rng = graph.require_points("noise="), np.random.default_rng(seeds)
     deviation = standardised(points)[2] * np.sqrt(share / points.shape[1])
     return graph.replace(points=points + rng.normal(0, deviation, points.shape))
 
 
-def corrupted(truth: Ints, size: int, share: float, rng: np.random.Generator) -> Ints:
+def corrupted(truth: Ints, size: int, share: float, seeds: list[int]) -> Ints:
     """`truth` with `share` of its nodes, on average, sent to a wrong one of the model's `size` nodes."""
+    rng = np.random.default_rng(seeds)
     start, nodes = truth.copy(), rng.permutation(len(truth))[: int(share * len(truth) + rng.random())]
     if size > 1:
         wrong = rng.integers(size - (truth[nodes] >= 0))

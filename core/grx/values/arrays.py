@@ -14,7 +14,7 @@ A = TypeVar("A", bound=NDArray[Any])
 
 
 def frozen(array: A) -> A:
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

@@ -256,7 +256,8 @@ def _first_listings(edges: Ints, size: int) -> Ints | None:
         nodes = f"the nodes are 0 to {size - 1}" if size else "there are none"
         raise GrxError(f"edge {row}, {tuple(edges[row].tolist())}, leads to no node: {nodes}")
     pairs = low * size + high
-    if len(set(pairs.tolist())) == len(pairs):
+    ordered = np.sort(pairs)
+    if not np.count_nonzero(ordered[1:] == ordered[:-1]):
         return None
     return np.sort(np.unique(pairs, return_index=True)[1])
 

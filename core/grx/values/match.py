@@ -12,6 +12,10 @@ from grx.values.alignment import Alignment
 from grx.values.arrays import Floats, Ints, frozen, whole_numbers
 
 
+class InvalidMatchError(GrxError):
+    """A fault of the matcher, not of its input."""
+
+
 @dataclass(frozen=True, init=False, eq=False)
 class Match:
     """Which node of one graph, a, is which node of another, b."""
@@ -30,12 +34,15 @@ class Match:
         converged: bool = True,
         confidence: ArrayLike | None = None,
     ) -> None:
-        nodes = as_mapping(mapping, "the mapping")
-        if not isinstance(score, numbers.Real) or math.isnan(score):
-            raise GrxError(f"the score of a match must be a number, not {score!r}")
-        sureness = None if confidence is None else frozen(np.array(confidence, np.float64))
+        try:
+            nodes = as_mapping(mapping, "the mapping")
+            sureness = None if confidence is None else frozen(np.array(confidence, np.float64))
+        except (GrxError, TypeError, ValueError) as error:
+            raise InvalidMatchError(str(error)) from error
+        if not isinstance(score, float | numbers.Real) or math.isnan(score):
+            raise InvalidMatchError(f"the score of a match must be a number, not {score!r}")
         if sureness is not None and sureness.shape != nodes.shape:
-            raise GrxError(f"expected {len(nodes)} confidences, one a node, not the shape {sureness.shape}")
+            raise InvalidMatchError(f"expected {len(nodes)} confidences, not the shape {sureness.shape}")
         vars(self).update(
             mapping=nodes,
             score=float(score),

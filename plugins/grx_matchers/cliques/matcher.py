@@ -14,6 +14,7 @@ from grx_matchers.starts import Startable, first_matching
 
 _MOST_PAIRS = 300**2  # that a relaxation with no unary factor may try
 _LEAST_ERROR = 1e-6
+_CERTAIN = 0.99  # a node whose first label has this much of its unary factor keeps that label
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Cliques(Matcher):
 
     def match(self, a: Ringed, b: Ringed) -> Match:
         start, rivals, started = first_matching(a.base, b.base)
-        mapping, settled = self._relax(a, b, start, rivals)
+        sureness = np.where(start < 0, 1 - rivals.weights.sum(axis=1), rivals.confidence(start))
+        doubtful = a.rings.order[sureness[a.rings.order] < _CERTAIN]
+        mapping, settled = self._relax(a, doubtful, b, start, rivals)
         mapping = _one_to_one(mapping, start, rivals)
         return conclude(a.base.shape, b.base.shape, mapping, started and settled, rivals.confidence(mapping))
 
@@ -44,12 +47,12 @@ class Cliques(Matcher):
         require_within(
             len(a.rings.order) * len(b.rings.order), _MOST_PAIRS, "pairs of nodes to relax from init="
         )
-        return conclude(a.base.shape, b.base.shape, *self._relax(a, b, start, new_rivals(0)))
+        return conclude(a.base.shape, b.base.shape, *self._relax(a, a.rings.order, b, start, new_rivals(0)))
 
     def _spread(self) -> float:
         return 0.0
 
-    def _relax(self, a: Ringed, b: Ringed, start: Ints, rivals: Rivals) -> tuple[Ints, bool]:
+    def _relax(self, a: Ringed, nodes: Ints, b: Ringed, start: Ints, rivals: Rivals) -> tuple[Ints, bool]:
         """Sweep, lowering Pe, until a sweep changes nothing. Say whether one did."""
         ordered = bool(a.rings.mesh.dimensions and b.rings.mesh.dimensions)
         if ordered:
@@ -57,7 +60,9 @@ class Cliques(Matcher):
         mapping, error, sound = start.copy(), self.error_rate, 1 - self.null_rate
         for _ in range(self.sweeps):
             odds = Odds(self.null_rate, error * sound, (1 - error) * sound, self._spread(), ordered)  # eq. 6
-            if not len(b.rings.order) or not sweep(a.rings, b.rings, mapping, odds, rivals):
+            if not (
+                len(nodes) and len(b.rings.order) and sweep(a.rings, nodes, b.rings, mapping, odds, rivals)
+            ):
                 return mapping, True
             error = max(error * self.decay, _LEAST_ERROR)
         return mapping, False

@@ -52,8 +52,8 @@ def clique_probability(a: Rings, j: int, b: Rings, mapping: Ints, odds: Odds, me
 
 
 @kernel
-def sweep(a: Rings, b: Rings, mapping: Ints, odds: Odds, rivals: Rivals) -> int:
-    """Give each node its best label, and count the changes.
+def sweep(a: Rings, nodes: Ints, b: Rings, mapping: Ints, odds: Odds, rivals: Rivals) -> int:
+    """Give each of `nodes` its best label, and count the changes.
 
     `rivals` is the unary factor of eq. 3. If it is empty, every label is as likely as any other.
     """
@@ -63,7 +63,7 @@ def sweep(a: Rings, b: Rings, mapping: Ints, odds: Odds, rivals: Rivals) -> int:
         joint += clique_probability(a, j, b, mapping, odds, memo)  # eq. 8, but for its constant
     labels = np.full((m if free else rivals.partners.shape[1]) + 1, -1)
     unary, gains = np.zeros(len(labels)), np.zeros(len(labels))
-    for u in a.order:
+    for u in nodes:
         count, lacking = 1, 1.0  # label 0 is the null
         for rank in range(len(labels) - 1):
             label, weight = (
@@ -73,8 +73,6 @@ def sweep(a: Rings, b: Rings, mapping: Ints, odds: Odds, rivals: Rivals) -> int:
                 labels[count], unary[count], count, lacking = label, weight, count + 1, lacking - weight
         unary[0] = 1.0 if free else max(lacking, 0.0)
         current = mapping[u]
-        if not free and count > 1 and labels[1] == current and unary[1] > 0.999:
-            continue
         _local_priors(a, u, b, mapping, labels[:count], odds, memo, gains)
         held = 0
         for rank in range(count):

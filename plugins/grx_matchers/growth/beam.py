@@ -1,7 +1,7 @@
 """Beam search: take the nodes of a in turn, and keep the best few ways to match or skip each."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from grx_matchers.growth.model import Problem, count_score, edge_score
 from grx_matchers.growth.partial import Forest, condition, edges_of, evaluate, extend, new_forest, predict
 from grx_matchers.growth.tree import rank_in
 from grx_matchers.rivals import Rivals
-from grx_matchers.vectors import gap_squared, minus, norm_squared, row
+from grx_matchers.vectors import gap_squared, norm_squared
 
 _EDGE_PULL = 4.0  # how much more a node is drawn next by a neighbour than by another node as near
 _TEMPERATURE = 1.5  # the model is too sure of itself, so rivals are weighed by softened scores
@@ -20,6 +20,7 @@ _TEMPERATURE = 1.5  # the model is too sure of itself, so rivals are weighed by 
 _MOVE = np.dtype(
     [("score", np.float64), *((name, np.int64) for name in ("state", "partner", "kept", "broken"))]
 )
+Moves: TypeAlias = NDArray[Any]  # of _MOVE
 
 
 class Beam(NamedTuple):
@@ -74,7 +75,7 @@ def grow(problem: Problem, material: int, order: Ints, seeds: Ints, beam: Beam, 
     grown = beam.width * (n - given)
     forest = new_forest(problem, material, order, seeds.size + grown, given + grown)
     alive, moves = np.zeros(max(len(seeds), beam.width), np.int64), np.empty(beam.width, _MOVE)
-    count = len(seeds)
+    count, gaps = len(seeds), np.empty(len(problem.b.points))
     for slot in range(count):
         for step in range(given):
             partner = seeds[slot, step]
@@ -83,7 +84,7 @@ def grow(problem: Problem, material: int, order: Ints, seeds: Ints, beam: Beam, 
             alive[slot] = extend(problem, forest, alive[slot], step, partner, edges)
         evaluate(problem, forest, alive[slot])
     for step in range(given, n):
-        count = _best_moves(problem, forest, alive[:count], step, beam.depth, moves)
+        count = _best_moves(problem, forest, alive[:count], step, beam.depth, moves, gaps)
         for slot in range(count):
             move = moves[slot]
             alive[slot] = move.state
@@ -108,53 +109,56 @@ def _shared_pairs(forest: Forest, index: int, mapping: Ints) -> float:
 
 @leaf
 def _best_moves(
-    problem: Problem, forest: Forest, alive: Ints, step: int, depth: float, moves: NDArray[Any]
+    problem: Problem, forest: Forest, alive: Ints, step: int, depth: float, moves: Moves, gaps: Floats
 ) -> int:
     """Fill `moves`, best first, with ways for the states to match or skip this step's node; count them."""
-    node, half_dimensions = forest.order[step], problem.a.dimensions / 2
+    node, half_dimensions, axes = forest.order[step], problem.a.dimensions / 2, problem.axes
+    most_unary = problem.unary[node, _largest(problem.unary[node])]
     count, cut = 0, -np.inf
     for index in alive:
         condition(problem, forest, index, step)
         state = forest.states[index]
-        place, spread = predict(state)
-        tail, tightness = state.shape + half_dimensions, 1 / spread
+        score = state.score + count_score(problem.count_sums, state.count, step + 1 - state.count)
+        if score > cut or not count:
+            count, cut = _offer(moves, count, depth, score, index, -1, (0, 0))
+
+        # A Student density around the predicted place. Even with every edge kept, it has only a certain reach.
+        (x, y, z), spread = predict(state)
+        tail = state.shape + half_dimensions
         base = state.score + count_score(problem.count_sums, state.count + 1, step - state.count)
         base -= edge_score(problem.edge_sums, state.kept, state.broken)
         base -= half_dimensions * math.log(math.pi * spread / state.shape)
         hope = base + edge_score(problem.edge_sums, state.kept + state.links, state.broken)
-        for partner in range(-1, len(problem.b.points)):
-            kept = broken = 0
-            if partner < 0:
-                score = state.score + count_score(problem.count_sums, state.count, step + 1 - state.count)
-            else:
-                miss = norm_squared(minus(row(problem.b.points, partner), place)) * tightness
-                unary = problem.unary[node, partner]
-                hopeless = (hope + unary - cut) * (2 + miss) < tail * 2 * miss  # log(1 + z) ≥ 2z / (2 + z)
-                if hopeless or forest.owners[partner, 0] == index:
-                    continue
-                fit = unary - tail * math.log(1 + miss)
-                if hope + fit < cut:
-                    continue
-                kept, broken = edges_of(problem, forest, index, step, partner)
-                score = base + fit + edge_score(problem.edge_sums, kept, broken)
-            if score > cut or not count:
-                rank = min(count, len(moves) - 1)
-                count = rank + 1
-                while rank and moves[rank - 1].score < score:
-                    moves[rank] = moves[rank - 1]
-                    rank -= 1
-                move = moves[rank]
-                move.score, move.state, move.partner, move.kept, move.broken = (
-                    score,
-                    index,
-                    partner,
-                    kept,
-                    broken,
-                )
-                cut = max(moves[0].score - depth, moves[-1].score if count == len(moves) else -np.inf)
+        reach = spread * (math.exp((hope + most_unary - cut) / tail) - 1)
+        for partner in range(len(gaps)):
+            gaps[partner] = norm_squared((axes[0, partner] - x, axes[1, partner] - y, axes[2, partner] - z))
+        for partner in range(len(gaps)):
+            if gaps[partner] < reach and forest.owners[partner, 0] != index:
+                fit = problem.unary[node, partner] - tail * math.log(1 + gaps[partner] / spread)
+                if hope + fit > cut:
+                    edges = edges_of(problem, forest, index, step, partner)
+                    score = base + fit + edge_score(problem.edge_sums, edges[0], edges[1])
+                    if score > cut:
+                        count, cut = _offer(moves, count, depth, score, index, partner, edges)
     while moves[count - 1].score < cut:
         count -= 1
     return count
+
+
+@leaf
+def _offer(
+    moves: Moves, count: int, depth: float, score: float, state: int, partner: int, edges: tuple[int, int]
+) -> tuple[int, float]:
+    """Rank a move among the first `count`. Return their new number, and the score that the next must beat."""
+    rank = min(count, len(moves) - 1)
+    count = rank + 1
+    while rank and moves[rank - 1].score < score:
+        moves[rank] = moves[rank - 1]
+        rank -= 1
+    move = moves[rank]
+    move.score, move.state, move.partner = score, state, partner
+    move.kept, move.broken = edges
+    return count, max(moves[0].score - depth, moves[-1].score if count == len(moves) else -np.inf)
 
 
 @leaf

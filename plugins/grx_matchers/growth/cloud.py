@@ -22,9 +22,13 @@ class Cloud(NamedTuple):
     spacing: Floats  # the side of the square or cube that each node has to itself
 
 
-@kernel
 def survey(mesh: Mesh) -> Cloud:
     """The cloud of a mesh with at least one node."""
+    return Cloud(mesh, *_surroundings(mesh))
+
+
+@kernel
+def _surroundings(mesh: Mesh) -> tuple[Tree, Ints, Floats]:
     points, offsets, neighbours, dimensions = mesh
     size, tree = len(points), build_tree(points)
     count = min(3 * dimensions, size - 1)
@@ -47,7 +51,7 @@ def survey(mesh: Mesh) -> Cloud:
             if listed_for[v] != u and gaps[rank] < ranked[-1]:
                 rank_in(companions[u], ranked, v, gaps[rank])
     _spread_coincident(spacing)
-    return Cloud(mesh, tree, companions, spacing)
+    return tree, companions, spacing
 
 
 @leaf

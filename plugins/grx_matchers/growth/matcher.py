@@ -1,17 +1,18 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from grx import Graph, Match, Matcher, option
-from grx.values.arrays import frozen
+from grx.values.arrays import Floats, frozen
 from grx_matchers.growth.cloud import Cloud, survey
-from grx_matchers.rivals import new_rivals
 from grx_matchers.growth.search import Effort, Outcome, search
-from grx_matchers.traits import Columns, columns, shared_traits
 from grx_matchers.growth.windows import search_windows
-from grx_matchers.shapes import FREE, Freedom, Shape, conclude, require_same_space
+from grx_matchers.rivals import new_rivals
+from grx_matchers.shapes import FREE, Freedom, Shape, agreement, conclude, require_same_space
+from grx_matchers.traits import Columns, columns, shared_traits
 
-_WHOLE = 200  # nodes, up to which graphs are taken whole
+_WHOLE = 150  # nodes, up to which graphs are taken whole
 _FLIP = np.array([-1.0, 1.0, 1.0])  # swaps left and right
 
 
@@ -45,17 +46,29 @@ class ProcrustesGrowth(Matcher):
         cloud = survey(shape.mesh) if len(shape) else None
         return Surveyed(shape, cloud, columns(shape.graph) if self.traits else {})
 
+    def distances(self, query: Surveyed, models: Sequence[Surveyed]) -> Floats:
+        scores = []
+        for model in models:
+            source, best, freedom = self._best_side(query, model)
+            scores.append(agreement(source.shape.mesh, model.shape.mesh, best.mapping, freedom, np.eye(3))[0])
+        return 1 - np.array(scores)
+
     def match(self, a: Surveyed, b: Surveyed) -> Match:
-        freedom = Freedom(self.rotate, 0.0 if self.rescale else a.shape.size / b.shape.size)
-        source, best = a, self.search(a, b, freedom)
-        if a.mirrored and (image := self.search(a.mirrored, b, freedom)).score > best.score + 1e-3:
-            source, best = a.mirrored, image
+        source, best, freedom = self._best_side(a, b)
         confidence = best.rivals.confidence(best.mapping)
         found = conclude(source.shape, b.shape, best.mapping, best.converged, confidence, freedom)
         if source is a or found.transform is None:
             return found
         rotation = frozen(_FLIP[: len(found.transform.rotation), None] * found.transform.rotation)
         return replace(found, transform=replace(found.transform, rotation=rotation))
+
+    def _best_side(self, a: Surveyed, b: Surveyed) -> tuple[Surveyed, Outcome, Freedom]:
+        """a or its mirror image, whichever matches better."""
+        freedom = Freedom(self.rotate, 0.0 if self.rescale else a.shape.size / b.shape.size)
+        direct = self.search(a, b, freedom)
+        if a.mirrored and (image := self.search(a.mirrored, b, freedom)).score > direct.score + 1e-3:
+            return a.mirrored, image, freedom
+        return a, direct, freedom
 
     def search(self, a: Surveyed, b: Surveyed, freedom: Freedom = FREE) -> Outcome:
         require_same_space(a.shape, b.shape)

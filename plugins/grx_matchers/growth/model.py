@@ -15,8 +15,8 @@ import numpy as np
 
 from grx.jit import inner, leaf
 from grx.values.arrays import Bools, Floats, Ints
-from grx_matchers.traits import Traits, trait_evidence
 from grx_matchers.shapes import Freedom, Mesh
+from grx_matchers.traits import Traits, trait_evidence
 from grx_matchers.vectors import dot, gap_squared, row
 
 
@@ -26,15 +26,14 @@ class Material(NamedTuple):
     jitter: float  # expected, as a share of the spacing of the nodes
     shear: float  # the strength of an affine change, such as that of a new viewpoint
     bending: float
-    prior: float  # log-odds
     whole: float  # log-odds in favour of a match that leaves no node of either graph over
 
 
 SUPPLE, STIFF, SMOOTH = range(3)
 MATERIALS = (
-    Material(0.1, 0.2, 0.2, 0.0, 3.0),  # two objects of one kind
-    Material(0.13, 0.003, 0.003, 0.0, 0.0),  # one object, measured roughly
-    Material(0.011, 0.022, 0.06, 0.0, 1.0),  # one object, measured finely, in another pose
+    Material(0.1, 0.2, 0.2, 3.0),  # two objects of one kind
+    Material(0.13, 0.003, 0.003, 0.0),  # one object, measured roughly
+    Material(0.011, 0.022, 0.06, 1.0),  # one object, measured finely, in another pose
 )
 
 STRENGTH_DOUBT = 1.2  # shape and rate of the inverse-gamma prior on the strength of a material's deformation
@@ -61,6 +60,7 @@ class Patch(NamedTuple):
 class Problem(NamedTuple):
     a: Mesh
     b: Mesh
+    axes: Floats  # (3, m): the points of b again, laid out for vector instructions
     linked: Bools  # (n, n): the edges of a
     unary: Floats  # (n, m): what a pair scores whatever the others do
     covariance: Floats  # (material, n, n): of the deformation, along each axis
@@ -74,11 +74,12 @@ class Problem(NamedTuple):
 def pose(a: Patch, b: Patch, traits: Traits, freedom: Freedom) -> Problem:
     n, m, dimensions = len(a.nodes), len(b.nodes), a.mesh.dimensions
     spacing_a, spacing_b = _typical(a.spacing), _typical(b.spacing)
-    linked, unary = np.zeros((n, n), np.bool_), np.empty((n, m))
+    axes, linked, unary = np.empty((3, m)), np.zeros((n, n), np.bool_), np.empty((n, m))
     for i in range(n):
         for edge in range(a.mesh.offsets[i], a.mesh.offsets[i + 1]):
             linked[i, a.mesh.neighbours[edge]] = True
     for j in range(m):
+        axes[0, j], axes[1, j], axes[2, j] = row(b.mesh.points, j)
         log_cell = dimensions * (math.log(spacing_b) + _LOCAL_CHANCE * math.log(b.spacing[j] / spacing_b))
         room = math.log(m) + log_cell + _MATCH_BONUS
         for i in range(n):
@@ -86,7 +87,7 @@ def pose(a: Patch, b: Patch, traits: Traits, freedom: Freedom) -> Problem:
     covariance = _covariance(a, spacing_a)
     edge_sums, count_sums = _edge_sums(a.mesh, b.mesh), _count_sums(n, m, dimensions)
     scale = freedom.scale if freedom.scale else spacing_b / spacing_a
-    return Problem(a.mesh, b.mesh, linked, unary, covariance, edge_sums, count_sums, scale, freedom)
+    return Problem(a.mesh, b.mesh, axes, linked, unary, covariance, edge_sums, count_sums, scale, freedom)
 
 
 @leaf
@@ -124,18 +125,19 @@ def _typical(values: Floats) -> float:
 def _covariance(a: Patch, spacing: float) -> Floats:
     points, n = a.mesh.points, len(a.nodes)
     reach_squared = (2 * spacing * (n / 25) ** _REACH_GROWTH) ** 2
-    covariance = np.empty((len(MATERIALS), n, n))
+    bend_squared = _BEND_LENGTH**2 * reach_squared
+    covariance, near, affine = np.empty((len(MATERIALS), n, n)), np.empty(n), np.empty(n)
     for i in range(n):
-        for other in range(i + 1):
-            affine = dot(row(points, i), row(points, other))
-            near = (
-                reach_squared / (1 + gap_squared(points, i, other) / (_BEND_LENGTH**2 * reach_squared)) ** 2
-            )
-            own = (spacing * (a.spacing[i] / spacing) ** _LOCAL_JITTER) ** 2 if i == other else 0.0
-            for index, material in enumerate(MATERIALS):
-                value = material.jitter**2 * (own + _FREE_SHIFT * reach_squared)
-                value += material.shear**2 * affine + material.bending**2 * near
-                covariance[index, i, other] = covariance[index, other, i] = value
+        own = (spacing * (a.spacing[i] / spacing) ** _LOCAL_JITTER) ** 2
+        for other in range(n):
+            near[other] = reach_squared / (1 + gap_squared(points, i, other) / bend_squared) ** 2
+            affine[other] = dot(row(points, i), row(points, other))
+        for index in range(len(MATERIALS)):
+            jitter, shear, bending, _ = MATERIALS[index]
+            shift = jitter**2 * _FREE_SHIFT * reach_squared
+            for other in range(n):
+                covariance[index, i, other] = shift + shear**2 * affine[other] + bending**2 * near[other]
+            covariance[index, i, i] += jitter**2 * own
     return covariance
 
 

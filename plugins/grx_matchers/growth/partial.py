@@ -228,7 +228,7 @@ def evaluate(problem: Problem, forest: Forest, index: int) -> None:
     costs += count * (_MISFIT_COST * misfit + _MIRROR_COST * _mirroring(state, dimensions))
 
     whole = count == len(problem.a.points) == len(problem.b.points)
-    prior = material.prior + material.whole * whole
+    prior = material.whole * whole
     state.score = positions - costs + prior + edge_score(problem.edge_sums, state.kept, state.broken)
 
 

@@ -9,10 +9,10 @@ from grx.values.arrays import Ints
 from grx_matchers.growth.beam import Beam, Findings, enter_rivals, grow, new_findings, route
 from grx_matchers.growth.cloud import Cloud
 from grx_matchers.growth.model import MATERIALS, SMOOTH, STIFF, SUPPLE, Patch, Problem, pose
-from grx_matchers.rivals import Rivals, new_rivals
 from grx_matchers.growth.seeds import choose_base, choose_origins, choose_seeds
-from grx_matchers.traits import Traits
+from grx_matchers.rivals import Rivals, new_rivals
 from grx_matchers.shapes import Freedom
+from grx_matchers.traits import Traits
 
 _GLANCES = 8
 _GLANCE = Beam(6, 5.0)
@@ -59,7 +59,7 @@ def search(a: Cloud, b: Cloud, traits: Traits, freedom: Freedom, effort: Effort)
             origin, material = origins[run - glances], (SUPPLE, STIFF, SUPPLE)[(run - glances) % 3]
             beam, count = Beam(effort.width, _DEPTH), 2 * effort.width
         base, record = choose_base(a, origin, everyone), findings.best[0]
-        seeds, _ = choose_seeds(a, base, b, traits, freedom, count, run == 0)
+        seeds = choose_seeds(a, base, b, traits, freedom, count, run == 0)
         if grow(problem, material, route(problem, base), seeds, beam, findings) > _SAME:
             votes += 1
         elif findings.best[0] > record:

@@ -1,17 +1,18 @@
 """Where to start: a base of two close nodes of a (three in space), and the places in b where it may lie."""
 
 import math
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from grx.jit import inner, leaf
 from grx.values.arrays import Floats, Ints
 from grx_matchers.growth.cloud import Cloud
-from grx_matchers.traits import Traits, trait_evidence
 from grx_matchers.growth.tree import rank_in
 from grx_matchers.shapes import Freedom
+from grx_matchers.traits import Traits, trait_evidence
 from grx_matchers.vectors import (
+    ORIGIN,
     Vector,
     cross,
     dot,
@@ -29,6 +30,9 @@ _PROBES = 7
 _TOLERANCE = 0.12  # a probe's squared miss that counts half, over its squared distance from the base
 _TRAIT_WEIGHT = 0.3
 _CENTRE_WEIGHT = 0.1
+_SLACK = 0.8  # how far a seed may fall behind the pace of those that are kept
+_BITS = 21  # enough for a node's number
+_FAR = 1e9
 
 Frame: TypeAlias = tuple[Vector, Vector, Vector, Vector]  # the middle of a base, and axes as long as it is
 
@@ -75,61 +79,75 @@ def choose_base(a: Cloud, origin: int, allowed: Ints) -> Ints:
     return base
 
 
+class _Quarry(NamedTuple):
+    """A base and its surroundings, in the base's own frame."""
+
+    base: Ints
+    frame: Frame
+    probes: Floats
+    centre: Vector
+    centre_weight: float
+
+
 @inner
 def choose_seeds(
     a: Cloud, base: Ints, b: Cloud, traits: Traits, freedom: Freedom, count: int, centred: bool
-) -> tuple[Ints, Floats]:
-    """The `count` likeliest images of the base among b's nodes and their companions, with their costs.
+) -> Ints:
+    """The `count` likeliest images of the base among b's nodes and their companions, the best first.
 
     The nodes around the base are probes: laid around an image, each should land on a node. With `centred`,
     a seed is preferred if it also lays centre on centre, which tells the places in a regular grid apart.
     """
     frame = _frame(a.mesh.points, base[0], base[min(1, len(base) - 1)], base[-1], len(base))
-    probes, centre = _probes(a, base, frame), _within(frame, (0.0, 0.0, 0.0))
-    points, companions = b.mesh.points, b.companions
-    seconds, thirds = companions.shape[1] if len(base) > 1 else 1, companions.shape[1] if len(base) > 2 else 1
-    codes, costs, around = (
-        np.empty(count, np.int64),
-        np.full(count, np.inf),
-        np.empty((2 * companions.shape[1], 3)),
-    )
-    for first in b.tree.nodes:
-        evidence = _TRAIT_WEIGHT * trait_evidence(traits, base[0], first)
-        for choice in range(seconds * thirds):
-            code = first * seconds * thirds + choice
-            _, second, third = _decode(companions, code, seconds, thirds, len(base))
-            if len(base) > 2 and second == third:
-                continue
-            image = _frame(points, first, second, third, len(base))
-            cost = _transform_cost(frame, image, freedom) - evidence
-            if centred:
-                miss = norm_squared(_placed(image, centre))
-                cost += _CENTRE_WEIGHT * math.log(1 + miss / b.spacing[first] ** 2)
-            for rank in range(companions.shape[1]):
-                for side, (owner, other) in enumerate(((first, second), (second, first))):
-                    node = companions[owner, rank]
-                    place = (1e9, 0.0, 0.0) if node == other else row(points, node)
-                    around[2 * rank + side, 0], around[2 * rank + side, 1], around[2 * rank + side, 2] = place
-            for probe in range(len(probes)):
-                if cost >= costs[-1]:
-                    break
-                cost += _probe_cost(image, row(probes, probe), around)
-            if cost < costs[-1]:
-                rank_in(codes, costs, code, cost)
+    quarry = _Quarry(base, frame, _probes(a, base, frame), _within(frame, ORIGIN), _CENTRE_WEIGHT * centred)
+    codes, costs = np.empty(count, np.int64), np.full(count, np.inf)
+    _rank_images(quarry, b, traits, freedom, codes, costs, np.empty((2 * b.companions.shape[1], 3)))
     while count and costs[count - 1] == np.inf:
         count -= 1
     seeds = np.empty((count, len(base)), np.int64)
     for rank in range(count):
         for step in range(len(base)):
-            seeds[rank, step] = _decode(companions, codes[rank], seconds, thirds, len(base))[step]
-    return seeds, costs[:count]
+            seeds[rank, step] = codes[rank] >> step * _BITS & (1 << _BITS) - 1
+    return seeds
 
 
 @leaf
-def _decode(companions: Ints, code: int, seconds: int, thirds: int, length: int) -> tuple[int, int, int]:
-    first = code // (seconds * thirds)
-    second = companions[first, code // thirds % seconds] if length > 1 else first
-    return first, second, companions[first, code % thirds] if length > 2 else second
+def _rank_images(
+    quarry: _Quarry, b: Cloud, traits: Traits, freedom: Freedom, codes: Ints, costs: Floats, around: Floats
+) -> None:
+    points, companions, probes, length = b.mesh.points, b.companions, quarry.probes, len(quarry.base)
+    many = companions.shape[1]
+    for first in b.tree.nodes:
+        evidence = _TRAIT_WEIGHT * trait_evidence(traits, quarry.base[0], first)
+        for rank in range(many if length > 1 else 1):
+            second = companions[first, rank] if length > 1 else first
+            _gather(points, companions, first, second, around)
+            for other in range(many if length > 2 else 1):
+                third = companions[first, other] if length > 2 else second
+                if length > 2 and third == second:
+                    continue
+                image, bar, cost = _frame(points, first, second, third, length), costs[-1] + evidence, 0.0
+                for probe in range(len(probes)):
+                    cost += _probe_cost(image, row(probes, probe), around)
+                    if cost > bar * (probe + 1) / len(probes) + _SLACK:
+                        cost = np.inf
+                        break
+                if cost < bar:
+                    offset = norm_squared(_placed(image, quarry.centre)) / b.spacing[first] ** 2
+                    cost += _transform_cost(quarry.frame, image, freedom) + quarry.centre_weight * math.log(
+                        1 + offset
+                    )
+                    if cost < bar:
+                        rank_in(codes, costs, first | second << _BITS | third << 2 * _BITS, cost - evidence)
+
+
+@leaf
+def _gather(points: Floats, companions: Ints, first: int, second: int, around: Floats) -> None:
+    """The places of the companions of two nodes, but for the two themselves."""
+    for slot in range(len(around)):
+        node = companions[second if slot % 2 else first, slot // 2]
+        itself = (node == first) | (node == second)
+        around[slot, 0], around[slot, 1], around[slot, 2] = plus(row(points, node), (_FAR * itself, 0.0, 0.0))
 
 
 @leaf
@@ -175,7 +193,8 @@ def _probes(a: Cloud, base: Ints, frame: Frame) -> Floats:
 def _probe_cost(image: Frame, probe: Vector, around: Floats) -> float:
     place, miss = _placed(image, probe), np.inf
     for index in range(len(around)):
-        miss = min(miss, norm_squared(minus(row(around, index), place)))
+        gap = norm_squared(minus(row(around, index), place))
+        miss = gap if gap < miss else miss
     return miss / (miss + _TOLERANCE * (0.25 + norm_squared(probe)) * norm_squared(image[1]))
 
 

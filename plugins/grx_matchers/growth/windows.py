@@ -12,210 +12,177 @@ from grx.values.arrays import Ints
 from grx_matchers.growth.beam import Beam, Findings, enter_rivals, grow, new_findings, route
 from grx_matchers.growth.cloud import Cloud
 from grx_matchers.growth.model import MATERIALS, Patch, Problem, pose
-from grx_matchers.rivals import Rivals, new_rivals
+from grx_matchers.growth.patches import around, cut_patch, select
 from grx_matchers.growth.search import Effort, Outcome
 from grx_matchers.growth.seeds import choose_base, choose_origins, choose_seeds
+from grx_matchers.rivals import Rivals, new_rivals
+from grx_matchers.shapes import FREE, Freedom, align, moved
 from grx_matchers.traits import Traits
-from grx_matchers.growth.tree import nearest
-from grx_matchers.shapes import FREE, Freedom, Mesh, align, moved
-from grx_matchers.vectors import Vector, minus, row, store
+from grx_matchers.vectors import row
 
 _WINDOW = 44  # nodes of a
-_CORE = 32  # the innermost of them, whose partners are kept: those on the rim lack their surroundings
-_SLACK = 1.5  # nodes of b for each of a
+_CORE = 34  # the innermost of them, whose partners are kept: those on the rim lack their surroundings
+_CANDIDATES = 62  # nodes of b
+_ANCHORS = 10  # the fewest that hold a window
 _SEEDS = 8
-_SEED_BEAM, _SPREAD_BEAM = Beam(12, 7.0), Beam(8, 5.0)
-_FOUND = 1.05  # the score, for each coordinate of a window, that shows it to be more than chance
-_HELD = 0.7  # and the score that keeps a spreading match alive
-_TRIES = 2  # windows that may leave a node unmatched before it is given up
+_QUICK, _CAREFUL = Beam(4, 4.0), Beam(12, 7.0)
+# Scores for each node of a window. Unrelated windows were seen to reach 1.3.
+_HELD, _FOUND, _PLAIN = 1.3, 1.65, 3.0
+_TRIES = 2  # windows that may fail at a node before it is given up
 _ENOUGH = 0.8  # the matched share of a at which no further start is tried
+_SAME = 0.05  # two starts whose numbers of pairs differ by less than this share have found the same match
+
+
+class Task(NamedTuple):
+    a: Cloud
+    b: Cloud
+    traits: Traits
+    freedom: Freedom
 
 
 class Pairing(NamedTuple):
-    """The match so far, and scratch space that is as large as the graphs."""
+    """The match so far."""
 
     mapping: Ints
     rivals: Rivals
     owners: Ints  # for each node of b, its node of a, or -1
-    tries: Ints
-    slots: Ints  # a node's place in the window being cut, or -1
+    tries: Ints  # at each node of a; _TRIES once it is decided
+    slots: Ints  # scratch for `cut_patch`
 
 
 @kernel
 def search_windows(a: Cloud, b: Cloud, traits: Traits, freedom: Freedom, effort: Effort) -> Outcome:
     """Match a, which has no more nodes than b. Of matches from several starts, the one with most pairs wins."""
-    n, m = len(a.spacing), len(b.spacing)
-    everyone = np.arange(n)
-    best, most = Outcome(np.full(n, -1), new_rivals(n), -np.inf, False), 0
+    task, n, m = Task(a, b, traits, freedom), len(a.spacing), len(b.spacing)
+    everyone, best = np.arange(n), Outcome(np.full(n, -1), new_rivals(n), 0.0, False)
     for run, origin in enumerate(choose_origins(a, min(2 * effort.starts, n), everyone)):
-        pairing = Pairing(
-            np.full(n, -1), new_rivals(n), np.full(m, -1), np.zeros(n, np.int64), np.full(m, -1)
-        )
         base = choose_base(a, origin, everyone)
-        seeds, _ = choose_seeds(a, base, b, traits, freedom, _SEEDS, run % 4 == 0)
-        score, material = _plant(a, base, b, seeds, traits, freedom, pairing)
-        found = score > _FOUND * min(n, _WINDOW) * a.mesh.dimensions
-        if n <= _WINDOW:  # one window is all of a, so the scores can be compared
-            if score > best.score:
-                best = Outcome(pairing.mapping, pairing.rivals, score, found)
-        elif found:
-            count = _spread(a, b, traits, freedom, material, pairing)
-            if count >= _ENOUGH * n or abs(count - most) < (1 - _ENOUGH) * count / 4:  # or the same one again
-                return Outcome(pairing.mapping, pairing.rivals, float(count), True)
-            if count > most:
-                best, most = Outcome(pairing.mapping, pairing.rivals, float(count), False), count
+        seeds = choose_seeds(a, base, b, traits, freedom, _SEEDS, run % 4 == 0)
+        left, right, findings = _plant(task, base, seeds, np.full(m, -1))
+        score, small = findings.best[0], n <= _WINDOW  # one window is all of a small graph
+        found = score > _FOUND * len(left.nodes) + _WINDOW / len(left.nodes) * 3
+        if (score > best.score or not run) if small else found:
+            pairing = Pairing(
+                np.full(n, -1), new_rivals(n), np.full(m, -1), np.zeros(n, np.int64), np.full(m, -1)
+            )
+            _keep(left, right, findings, n if small else _CORE, pairing)
+            pairs = _spread(task, int(findings.best[1]), pairing)
+            done = found and (pairs >= _ENOUGH * n or (not small and abs(pairs - best.score) < _SAME * pairs))
+            if small or pairs > best.score:
+                best = Outcome(
+                    pairing.mapping, pairing.rivals, score if small else pairs + score / 1e3, False
+                )
+            if done:
+                return Outcome(best.mapping, best.rivals, best.score, True)
     return best
 
 
 @inner
-def _plant(
-    a: Cloud, base: Ints, b: Cloud, seeds: Ints, traits: Traits, freedom: Freedom, pairing: Pairing
-) -> tuple[float, int]:
-    """Match the window around the base from each seed, and keep the best. Return its score and its material."""
-    left = _cut(a, _around(a, row(a.mesh.points, base[0]), _WINDOW), base, pairing.slots)
-    score, material = -np.inf, 0
+def _plant(task: Task, base: Ints, seeds: Ints, slots: Ints) -> tuple[Patch, Patch, Findings]:
+    """Match the window around the base from each seed in turn, and return the best."""
+    a, b, traits, freedom = task
+    left = cut_patch(a, base, around(a, row(a.mesh.points, base[0]), _WINDOW), slots)
+    record = -np.inf
     for rank in range(len(seeds)):
-        seed = seeds[rank]
-        nodes = _around(b, row(b.mesh.points, seed[0]), int(_SLACK * len(left.nodes)) + 12)
-        right = _cut(b, nodes, seed, pairing.slots)
-        problem = pose(left, right, traits, freedom)
-        findings = _grow_from(problem, len(base), range(len(MATERIALS)), _SEED_BEAM)
-        if findings.best[0] > score + 1:  # of two that tie, as in a grid, the first seed is the better
-            score, material = findings.best[0], int(findings.best[1])
-            for node in left.nodes:
-                if pairing.mapping[node] >= 0:
-                    pairing.owners[pairing.mapping[node]], pairing.mapping[node] = -1, -1
-            _keep(left, right, findings, len(left.nodes) if len(a.spacing) <= _WINDOW else _CORE, pairing)
-    return score, material
+        right = cut_patch(
+            b, seeds[rank], around(b, row(b.mesh.points, seeds[rank, 0]), _CANDIDATES + 16), slots
+        )
+        findings = _grow_from(pose(left, right, traits, freedom), len(base), 0, len(MATERIALS), _CAREFUL)
+        if findings.best[0] > record:
+            best, record = (left, right, findings), findings.best[0]
+        if findings.best[0] > _PLAIN * len(left.nodes):
+            break
+    return best
 
 
 @inner
-def _spread(a: Cloud, b: Cloud, traits: Traits, freedom: Freedom, material: int, pairing: Pairing) -> int:
-    """Carry the match outwards for as long as it holds, and return the number of pairs."""
-    mapping, n = pairing.mapping, len(a.spacing)
-    queue, queued, head, tail = np.empty((n, 2), np.int64), np.zeros(n, np.int64), 0, 0
+def _spread(task: Task, material: int, pairing: Pairing) -> int:
+    """Carry the match outwards for as long as it holds, and return the number of pairs.
+
+    The queue holds each open node at most once, and `vias` a matched place near it.
+    """
+    n = len(pairing.mapping)
+    queue, vias, head, tail = np.empty(n, np.int64), np.full(n, -1), 0, 0
     while True:
-        if head == tail:  # go on from neighbours in the tree's order, which also cross the gaps between parts
-            head = tail = 0
-            for rank in range(1, n):
-                for side in range(2):
-                    focus, via = a.tree.nodes[rank - side], a.tree.nodes[rank - 1 + side]
-                    if mapping[via] >= 0 and _is_open(pairing, focus) and not queued[focus]:
-                        queue[tail, 0], queue[tail, 1], queued[focus], tail = focus, via, 1, tail + 1
+        if head == tail:
+            head, tail = 0, _refill(task.a, pairing, queue, vias)
             if not tail:
                 break
-        focus, via = queue[head % n, 0], queue[head % n, 1]
-        head, queued[focus] = head + 1, 0
-        if _is_open(pairing, focus):
-            material, rim = _advance(a, b, traits, freedom, material, pairing, focus, via)
+        focus = queue[head % n]
+        via, vias[focus], head = vias[focus], -1, head + 1
+        if pairing.tries[focus] < _TRIES:
+            pairing.tries[focus] += 1
+            material, rim = _advance(task, material, pairing, focus, via)
             for node in rim:
-                if _is_open(pairing, node) and not queued[node]:
-                    queue[tail % n, 0], queue[tail % n, 1], queued[node], tail = node, focus, 1, tail + 1
-    count = 0
-    for partner in mapping:
-        count += partner >= 0
-    return count
+                if pairing.tries[node] < _TRIES and vias[node] < 0:
+                    queue[tail % n], vias[node], tail = node, focus, tail + 1
+    pairs = 0
+    for partner in pairing.mapping:
+        pairs += partner >= 0
+    return pairs
 
 
 @leaf
-def _is_open(pairing: Pairing, node: int) -> bool:
-    return pairing.mapping[node] < 0 and pairing.tries[node] < _TRIES  # type: ignore[no-any-return]
+def _refill(a: Cloud, pairing: Pairing, queue: Ints, vias: Ints) -> int:
+    """Queue the open nodes beside matched ones. Neighbours in the tree's order reach across gaps."""
+    nodes, count, many = a.tree.nodes, 0, a.companions.shape[1]
+    for rank, node in enumerate(nodes):
+        for side in range(many + 2 if pairing.tries[node] < _TRIES else 0):
+            beside = min(max(rank + 2 * (side - many) - 1, 0), len(nodes) - 1)
+            via = a.companions[node, side] if side < many else nodes[beside]
+            if pairing.mapping[via] >= 0:
+                queue[count], vias[node], count = node, via, count + 1
+                break
+    return count
 
 
 @inner
-def _advance(
-    a: Cloud,
-    b: Cloud,
-    traits: Traits,
-    freedom: Freedom,
-    material: int,
-    pairing: Pairing,
-    focus: int,
-    via: int,
-) -> tuple[int, Ints]:
+def _advance(task: Task, material: int, pairing: Pairing, focus: int, via: int) -> tuple[int, Ints]:
     """Match the window around `focus`. Return the material that served, and the nodes to go on from."""
-    points, dimensions = a.mesh.points, a.mesh.dimensions
-    nodes = _around(a, row(points, focus), _WINDOW)
-    anchors = _select(nodes, pairing.mapping, True)
-    if len(anchors) < _WINDOW // 6:
-        anchors = _select(_around(a, row(points, via), _WINDOW), pairing.mapping, True)
-    fresh = _select(nodes[:_CORE], pairing.mapping, False)
-    for node in fresh:
-        pairing.tries[node] += 1
-    pairing.tries[focus] += 1
-    if len(anchors) <= dimensions:
+    a, b, traits, freedom = task
+    nodes = around(a, row(a.mesh.points, focus), _WINDOW)
+    anchors, fresh = select(nodes, pairing.mapping, True), select(nodes[:_CORE], pairing.mapping, False)
+    if len(anchors) < _ANCHORS:
+        anchors = select(around(a, row(a.mesh.points, via), _WINDOW), pairing.mapping, True)
+    if len(anchors) <= a.mesh.dimensions:
         return material, nodes[:0]
-    partners = anchors.copy()
+    partners, rotation = anchors.copy(), np.eye(3)
     for rank, node in enumerate(anchors):
         partners[rank] = pairing.mapping[node]
-    rotation = np.eye(3)
     fit = align(a.mesh, anchors, b.mesh, pairing.mapping, FREE, np.empty((3, 3)), rotation)
-    place = moved(fit, rotation, row(points, focus))
-    free = _select(_around(b, place, int(_SLACK * _WINDOW)), pairing.owners, False)
-    left, right = _cut(a, nodes, anchors, pairing.slots), _cut(b, free, partners, pairing.slots)
+    free = select(
+        around(b, moved(fit, rotation, row(a.mesh.points, focus)), _CANDIDATES), pairing.owners, False
+    )
+    left, right = cut_patch(a, anchors, nodes, pairing.slots), cut_patch(b, partners, free, pairing.slots)
     problem = pose(left, right, traits, freedom)
-    for materials in (range(material, material + 1), range(len(MATERIALS))):
-        findings = _grow_from(problem, len(anchors), materials, _SPREAD_BEAM)
-        if findings.best[0] > _HELD * len(left.nodes) * dimensions:
-            _keep(left, right, findings, len(anchors) + len(fresh), pairing)
-            return int(findings.best[1]), nodes[_CORE:]
-    return material, nodes[:0]
+    findings = _grow_from(problem, len(anchors), material, material + 1, _QUICK)
+    if findings.best[0] < _PLAIN * len(left.nodes):
+        findings = _grow_from(problem, len(anchors), 0, len(MATERIALS), _CAREFUL)
+    if findings.best[0] < _HELD * len(left.nodes):
+        return material, nodes[:0]
+    _keep(left, right, findings, len(anchors) + len(fresh), pairing)
+    return int(findings.best[1]), nodes[_CORE:]
 
 
 @inner
-def _grow_from(problem: Problem, given: int, materials: range, beam: Beam) -> Findings:
-    """Grow a match from the first nodes of both windows, which are partners."""
-    findings, seed = new_findings(problem), np.arange(given)
-    order = route(problem, seed)
-    for material in materials:
-        grow(problem, material, order, seed.reshape(1, given), beam, findings)
+def _grow_from(problem: Problem, given: int, first: int, end: int, beam: Beam) -> Findings:
+    """Grow a match in a range of materials from the first nodes of both windows, which are partners."""
+    findings, seed = new_findings(problem), np.empty((1, given), np.int64)
+    for node in range(given):
+        seed[0, node] = node
+    order = route(problem, seed[0])
+    for material in range(first, end):
+        grow(problem, material, order, seed, beam, findings)
     return findings
 
 
-@inner
+@leaf
 def _keep(left: Patch, right: Patch, findings: Findings, count: int, pairing: Pairing) -> None:
-    """Enter the new pairs of the window's first `count` nodes."""
+    """Decide those of the window's first `count` nodes that have no partner yet."""
     for rank, node in enumerate(left.nodes[:count]):
         if pairing.mapping[node] < 0:
+            pairing.tries[node] = _TRIES
             enter_rivals(pairing.rivals, node, findings, rank, right.nodes)
             if findings.mapping[rank] >= 0:
                 partner = right.nodes[findings.mapping[rank]]
                 pairing.mapping[node], pairing.owners[partner] = partner, node
-
-
-@inner
-def _around(cloud: Cloud, place: Vector, count: int) -> Ints:
-    found = np.empty(min(count, len(cloud.spacing)), np.int64)
-    nearest(cloud.tree, place, found, np.empty(len(found)), np.empty((64, 3)))
-    return found
-
-
-@inner
-def _select(nodes: Ints, partners: Ints, matched: bool) -> Ints:
-    chosen, count = nodes.copy(), 0
-    for node in nodes:
-        chosen[count] = node
-        count += (partners[node] >= 0) == matched
-    return chosen[:count]
-
-
-@inner
-def _cut(cloud: Cloud, others: Ints, first: Ints, slots: Ints) -> Patch:
-    """The patch of the nodes `first` and then of the `others`, moved so that the first is at the origin."""
-    whole, nodes, count, links = cloud.mesh, np.empty(len(first) + len(others), np.int64), 0, 0
-    for group in (first, others):
-        for node in group:
-            if slots[node] < 0:
-                slots[node], nodes[count], count = count, node, count + 1
-                links += whole.offsets[node + 1] - whole.offsets[node]
-    points, spacing = np.empty((count, 3)), np.empty(count)
-    offsets, neighbours, links = np.zeros(count + 1, np.int64), np.empty(links, np.int64), 0
-    for slot, node in enumerate(nodes[:count]):
-        store(points[slot], minus(row(whole.points, node), row(whole.points, nodes[0])))
-        for edge in range(whole.offsets[node], whole.offsets[node + 1]):
-            neighbours[links] = slots[whole.neighbours[edge]]
-            links += neighbours[links] >= 0
-        spacing[slot], offsets[slot + 1] = cloud.spacing[node], links
-    for node in nodes[:count]:
-        slots[node] = -1
-    return Patch(Mesh(points, offsets, neighbours[:links], whole.dimensions), spacing, nodes[:count])

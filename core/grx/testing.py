@@ -1,0 +1,186 @@
+"""Conformance checks for plugins, to call from any test runner once the plugin is installed.
+
+    def test_my_matcher():
+        grx.testing.check_matcher("mine", radius=2)
+
+Each takes the registered name and any options, and raises AssertionError with what is wrong. They check the
+contract, not the quality: a plugin may refuse an input with a `GrxError`, but not the plainest one.
+"""
+
+import math
+import pickle
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+import grx
+from grx import registry
+from grx.errors import GrxError, GrxWarning
+from grx.files import Reader
+from grx.values.graph import Graph
+
+_STROKES = {
+    "L": [[(0, 30), (0, 0), (20, 0)]],
+    "T": [[(0, 30), (24, 30)], [(12, 30), (12, 0)]],
+    "Z": [[(0, 30), (20, 30), (0, 0), (24, 0)]],
+}
+
+
+def check_matcher(name: str, **options: Any) -> None:
+    """Valid and repeatable matches, from several threads too, and no crash on odd graphs."""
+    plugin = _plugin("matcher", name, options)
+    a, b = _drawing(9, seed=0), _drawing(11, seed=1)
+    first = grx.match(a, b, name, **options)
+    _repeatable(lambda: grx.match(a, b, name, **options), first)
+    table = grx.distances([a, b], [a, b], name, workers=1, **options)
+    _require(table[0, 0] <= table[0, 1], "a graph is farther from itself than from another")
+    _repeatable(lambda: grx.distances([a, b], [a, b], name, workers=2, **options).tolist(), table.tolist())
+    pickle.dumps(plugin.prepare(a))  # a cluster sends it to the workers
+    for odd in odd_graphs():
+        for pair in (odd, odd), (odd, a), (a, odd):
+            with suppress(GrxError):
+                plugin_match = plugin.match(*map(plugin.prepare, pair))
+                _require(
+                    len(plugin_match.mapping) == len(pair[0]), f"a mapping of the wrong length for {pair}"
+                )
+                _require(
+                    plugin_match.mapping.max(initial=-1) < len(pair[1]), f"a mapping to no node for {pair}"
+                )
+                if plugin.takes_start():
+                    grx.match(*pair, name, init=plugin_match.mapping, **options)
+
+
+def check_format(name: str, **options: Any) -> None:
+    """What it writes reads back, loses nothing without a warning, and damaged files give a `GrxError`."""
+    plugin, entry = _plugin("format", name, options), registry.find("format", name)
+    with TemporaryDirectory() as folder:
+        samples = [b"", b"\xff\xfe\x00 not a file of this format \x80", b"<a>{1, 2"]
+        for suffix in entry.writes[:1]:
+            path = Path(folder, f"graph.{suffix}")
+            _round_trip(plugin, _drawing(6, seed=0), path, suffix in entry.reads)
+            whole = path.read_bytes()
+            samples += [whole[:cut] for cut in range(1, len(whole), len(whole) // 12 + 1)]
+            for odd in odd_graphs():
+                with suppress(GrxError):
+                    _round_trip(plugin, odd, path, suffix in entry.reads)
+        for suffix in entry.reads[:1]:
+            for sample in samples:
+                (path := Path(folder, f"damaged.{suffix}")).write_bytes(sample)
+                with suppress(GrxError), warnings.catch_warnings(action="ignore", category=GrxWarning):
+                    list(plugin.read(path))
+
+
+def check_extractor(name: str, **options: Any) -> None:
+    """A repeatable graph for strokes and for images, and an empty one for a blank page."""
+    _plugin("extractor", name, options)
+    page = np.full((60, 60), 255, np.uint8)
+    _require(not len(grx.extract(page, extractor=name, **options)), "a blank page gave nodes")
+    page[10:50, 10:14] = page[46:50, 10:45] = 0
+    for ink in page, _STROKES["L"]:
+        graph = grx.extract(ink, extractor=name, **options)
+        _require(len(graph) > 0, "the letter L gave no node")
+        _repeatable(lambda: grx.extract(ink, extractor=name, **options), graph)  # noqa: B023 - called at once
+
+
+def check_engine(name: str, **options: Any) -> None:
+    """It accepts its examples and its samples, and explains a rejection."""
+    _plugin("engine", name, options)
+    examples = [_drawing(size, seed=size) for size in (3, 4, 6)]
+    try:
+        grammar = grx.infer(examples, engine=name, **options)
+    except GrxError:  # inference is optional
+        grammar = grx.infer(examples)
+    with suppress(GrxError):  # and so is sampling
+        examples += grx.sample(grammar, count=5, seed=0, engine=name, **options)
+    for graph in examples:
+        found = grx.parse(grammar, graph, engine=name, **options)
+        _require(found.accepted and -math.inf < found.log_probability <= 1e-9, f"{graph} got {found}")
+    stranger = _drawing(12, seed=0)
+    found = grx.parse(grammar, stranger, engine=name, **options)
+    _require(not found.accepted and found.log_probability == -math.inf, "a stranger was accepted")
+    _require(bool(found.reason), "a rejection has no reason")
+    _repeatable(lambda: grx.parse(grammar, stranger, engine=name, **options).reason, found.reason)
+
+
+def check_recognizer(name: str, **options: Any) -> None:
+    """It knows its own examples, and gives the same answers once saved and loaded."""
+    _plugin("recognizer", name, options)
+    graphs, labels = [grx.extract(strokes) for strokes in _STROKES.values()], list(_STROKES)
+    model = grx.learn(graphs, labels, mode=name, **options)
+    _repeatable(lambda: list(model.predict(graphs)), labels)
+    with TemporaryDirectory() as folder:
+        model.save(path := Path(folder, "model.grm"))
+        loaded: Any = grx.load(path)
+        for graph in graphs:
+            before, after = (
+                [(one.label, one.score) for one in judge.rank(graph)] for judge in (model, loaded)
+            )
+            _require(before == after, f"a loaded model ranks {after}, not {before}")
+
+
+def check_dataset(name: str) -> None:
+    """The path exists, and each file in it that grx has a format for can be read."""
+    path: Path = registry.load("dataset", name)
+    files = [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file()]
+    _require(bool(files), f"{path} holds no file")
+    readable = {f".{suffix}" for entry in registry.entries("format") for suffix in entry.reads}
+    for file in files:
+        if file.suffix.lower() in readable:
+            Reader().items(file)
+
+
+def odd_graphs() -> Iterator[Graph]:
+    """The ordinary oddities that every plugin meets sooner or later."""
+    rng = np.random.default_rng(0)
+    yield Graph([], name="empty")
+    yield Graph([[1, 2]], name="one node")
+    yield Graph([[0, 0], [1, 1]], name="two nodes")
+    yield Graph(rng.random((5, 2)), [], name="no edges")
+    yield Graph(np.ones((9, 2)), name="coincident")
+    yield Graph([[x, 2 * x] for x in range(5)], name="collinear")
+    yield Graph(rng.random((6, 2)), [[0, 1], [1, 2], [3, 4]], name="components")
+    yield Graph(rng.random((3, 2)), [[0, 0], [0, 1], [1, 0], [1, 2]], name="loop and repeated edge")
+    yield Graph(rng.random((201, 2)), [[0, leaf] for leaf in range(1, 201)], name="hub")
+    yield Graph(rng.random((6, 3)), name="in space")
+    yield Graph(None, [[0, 1], [1, 2], [1, 3]], name="no coordinates")
+    yield Graph(
+        rng.random((3, 2)), labels=["<a>", "=1+1", "字"], attributes=[{"w": 1.5}] * 3, name="labelled"
+    )
+
+
+def _plugin(kind: str, name: str, options: dict[str, Any]) -> Any:
+    plugin = registry.load(kind, name)(**options)
+    _require(bool(plugin.summary()), "the class has no docstring for `grx plugins` to show")
+    _require(
+        pickle.loads(pickle.dumps(plugin)).settings() == plugin.settings(), "pickling changes the options"
+    )
+    return plugin
+
+
+def _drawing(size: int, seed: int) -> Graph:
+    return Graph(np.random.default_rng(seed).random((size, 2)))
+
+
+def _repeatable(function: Callable[[], object], expected: object) -> None:
+    with ThreadPoolExecutor(2) as pool:
+        for result in pool.map(lambda _: function(), range(4)):
+            _require(result == expected, f"expected {expected} from every call, but one gave {result}")
+
+
+def _round_trip(plugin: Any, graph: Graph, path: Path, readable: bool) -> None:
+    with warnings.catch_warnings(record=True, action="always") as caught, path.open("wb") as file:
+        plugin.write([graph], file, path)
+    if readable and not any(warning.category is GrxWarning for warning in caught):
+        back = [item for item in plugin.read(path) if isinstance(item, Graph)]
+        _require(back in ([graph], []), f"{graph} read back as {back}, with no warning")
+
+
+def _require(condition: object, fault: str) -> None:
+    if not condition:
+        raise AssertionError(fault)

@@ -1,0 +1,54 @@
+"""Cutting small patches out of a large cloud."""
+
+import numpy as np
+
+from grx.jit import inner
+from grx.values.arrays import Ints
+from grx_matchers.growth.cloud import Cloud
+from grx_matchers.growth.model import Patch
+from grx_matchers.growth.tree import nearest
+from grx_matchers.shapes import Mesh
+from grx_matchers.vectors import Vector, minus, row, store
+
+
+@inner
+def around(cloud: Cloud, place: Vector, count: int) -> Ints:
+    """The nodes nearest to a place, nearest first."""
+    found = np.empty(min(count, len(cloud.spacing)), np.int64)
+    nearest(cloud.tree, place, found, np.empty(len(found)), np.empty((64, 3)))
+    return found
+
+
+@inner
+def select(nodes: Ints, partners: Ints, matched: bool) -> Ints:
+    """Those of `nodes` that have a partner, or those that have none."""
+    chosen, count = np.empty(len(nodes), np.int64), 0
+    for node in nodes:
+        chosen[count] = node
+        count += (partners[node] >= 0) == matched
+    return chosen[:count]
+
+
+@inner
+def cut_patch(cloud: Cloud, first: Ints, others: Ints, slots: Ints) -> Patch:
+    """The nodes `first` and then the `others`, moved so that the very first is at the origin.
+
+    `slots` is scratch space with an entry of -1 for each node of the cloud.
+    """
+    whole, nodes, count, links = cloud.mesh, np.empty(len(first) + len(others), np.int64), 0, 0
+    for group in (first, others):
+        for node in group:
+            if slots[node] < 0:
+                slots[node], nodes[count], count = count, node, count + 1
+                links += whole.offsets[node + 1] - whole.offsets[node]
+    points, spacing = np.empty((count, 3)), np.empty(count)
+    offsets, neighbours, links = np.zeros(count + 1, np.int64), np.empty(links, np.int64), 0
+    for slot, node in enumerate(nodes[:count]):
+        store(points[slot], minus(row(whole.points, node), row(whole.points, nodes[0])))
+        for edge in range(whole.offsets[node], whole.offsets[node + 1]):
+            neighbours[links] = slots[whole.neighbours[edge]]
+            links += neighbours[links] >= 0
+        spacing[slot], offsets[slot + 1] = cloud.spacing[node], links
+    for node in nodes[:count]:
+        slots[node] = -1
+    return Patch(Mesh(points, offsets, neighbours[:links], whole.dimensions), spacing, nodes[:count])
