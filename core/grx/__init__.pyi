@@ -14,6 +14,7 @@ from .interfaces.extractor import Extractor as Extractor
 from .interfaces.format import Format as Format
 from .interfaces.matcher import Matcher as Matcher
 from .interfaces.recognizer import Recognizer as Recognizer
+from .interfaces.verifier import Verifier as Verifier
 from .languages import aggregate as aggregate
 from .languages import check as check
 from .languages import expand as expand
@@ -24,7 +25,6 @@ from .matching import distances as distances
 from .matching import match as match
 from .options import Options as Options
 from .options import option as option
-from .recognition import enroll as enroll
 from .recognition import learn as learn
 from .recognition import load as load
 from .values.alignment import Alignment as Alignment
@@ -43,3 +43,4 @@ from .values.parse import Parse as Parse
 from .values.productions import Image as Image
 from .values.productions import Production as Production
 from .values.productions import Rule as Rule
+from .verification import enroll as enroll

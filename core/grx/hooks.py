@@ -35,6 +35,11 @@ def grx_register_recognizers(register: Register) -> None:
 
 
 @hookspec
+def grx_register_verifiers(register: Register) -> None:
+    """Offer subclasses of `grx.Verifier`."""
+
+
+@hookspec
 def grx_register_extractors(register: Register) -> None:
     """Offer subclasses of `grx.Extractor`."""
 

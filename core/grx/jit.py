@@ -9,7 +9,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,9 +22,8 @@ def kernel(function: F) -> F:
     Kernels may call those in their own folder and in the packages above it: a change there renews the cache.
     """
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    with suppress(RuntimeError, AttributeError):  # no folder is writable, or NUMBA_DISABLE_JIT is set
-        compiled.enable_caching()
-        compiled._cache._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
+    with suppress(RuntimeError):  # no folder is writable
+        compiled._cache = _Cache(function)
     return cast(F, compiled)
 
 
@@ -49,6 +50,17 @@ class _Callee(CPUDispatcher):  # type: ignore[misc]
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.py_func(*args, **kwargs)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Load without setting up the compiler, which is half the start-up time of a warm process."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 @cache

@@ -21,6 +21,7 @@ _BASES = {
     "matcher": "grx:Matcher",
     "engine": "grx:Engine",
     "recognizer": "grx:Recognizer",
+    "verifier": "grx:Verifier",
     "extractor": "grx:Extractor",
     "format": "grx:Format",
     "dataset": "pathlib:Path",

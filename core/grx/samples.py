@@ -1,6 +1,7 @@
 """Batches of graphs from files, folders and lists, read so that one bad file does not stop the rest."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from grx.values.graph import Graph
 
 _LISTS = {".cxl"}  # inside a folder, a list would repeat the files beside it
 _NO_GRAPHS = {".grm"}
+_IGNORED = re.compile(r"\..*|(read_?me|licen[cs]e|copying|notice|changelog|citation|notes?)\.txt", re.I | re.S)
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,8 @@ def _sources(path: Path) -> list[Source]:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """All files but the hidden ones. Links are followed, though never back into a folder that holds them."""
+    """All but hidden files and notes. Links are followed, but never back to a folder that holds them."""
     for parent, folders, files in os.walk(folder, followlinks=True):
         real = Path(parent).resolve()
         folders[:] = [f for f in folders if f[0] != "." and not real.is_relative_to((real / f).resolve())]
-        yield from (Path(parent, name) for name in files if name[0] != ".")
+        yield from (Path(parent, name) for name in files if not _IGNORED.fullmatch(name))

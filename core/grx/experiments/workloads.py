@@ -38,8 +38,11 @@ class Workload:
     def truth(self, case: Case, model: int) -> Ints | None:
         if case.truth is not None:
             return case.truth
-        numbers = {name: node for node, name in enumerate(self.models[model].graph.ids)}
-        truth = np.array([numbers.get(name, -1) for name in case.data.graph.ids], np.int64)
+        ours, theirs = case.data.graph.ids, self.models[model].graph.ids
+        if len(ours) != len(theirs) and all(ids[-1:] == (str(len(ids)),) for ids in (ours, theirs)):
+            return None  # the ids only count the nodes
+        numbers = {name: node for node, name in enumerate(theirs)}
+        truth = np.array([numbers.get(name, -1) for name in ours], np.int64)
         return truth if (truth >= 0).any() else None
 
 
