@@ -7,3 +7,9 @@ import grx
 def grx_register_recognizers(register: grx.Register) -> None:
     register("tolerant", "grx_recognition.tolerant:Tolerant")
     register("exact", "grx_recognition.exact:Exact")
+
+
+@grx.hookimpl
+def grx_register_verifiers(register: grx.Register) -> None:
+    register("tolerant", "grx_recognition.verification.tolerant:Tolerant")
+    register("exact", "grx_recognition.verification.exact:Exact")
