@@ -124,6 +124,23 @@ def check_recognizer(name: str, **options: Any) -> None:
             _require(before == after, f"a loaded model ranks {after}, not {before}")
 
 
+def check_verifier(name: str, **options: Any) -> None:
+    """It prefers its own sample, copes with odd graphs, and scores the same once saved and loaded."""
+    _plugin("verifier", name, options)
+    own, other = (grx.extract(_STROKES[letter]) for letter in "LZ")
+    writer = grx.enroll([own], mode=name, **options)
+    first, second = writer.verify(own), writer.verify(other)
+    _require(first.accepted and first.score > second.score, f"its sample was {first}, and another {second}")
+    _repeatable(lambda: writer.verify(other), second)
+    for odd in odd_graphs():
+        with suppress(GrxError):
+            _require(not math.isnan(writer.verify(odd).score), f"the score of {odd} is no number")
+    with TemporaryDirectory() as folder:
+        writer.save(path := Path(folder, "writer.grm"))
+        after = grx.load(path).verify(other).score
+        _require(after == second.score, f"a loaded writer scores {after}, not {second.score}")
+
+
 def check_dataset(name: str) -> None:
     """The path exists, and each file in it that grx has a format for can be read."""
     path: Path = registry.load("dataset", name)

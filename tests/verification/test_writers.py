@@ -144,7 +144,7 @@ def test_the_file_is_the_whole_model(writer, scans, tmp_path):
     assert not edited("threshold = 0.5", "threshold = 2").accepted
     assert edited(r"shape = [\d.]+", "shape = 9").score < 0.5
     assert edited(r"shape = [\d.]+", "remark = 1").score == expected.score
-    for old, new in (r"shape = [\d.]+", "shape = 0"), ("task = verify", "task = sign"):
+    for old, new in (r"shape = [\d.]+", "shape = 0"), ("task = .*", "task = sign"):
         with pytest.raises(grx.GrxError, match=f"writer.grm: .*{new}"):
             edited(old, new)
 
