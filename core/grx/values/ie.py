@@ -11,7 +11,7 @@ from grx.values.arrays import Floats, Ints, frozen
 from grx.values.canonical import canonical_ranks
 from grx.values.directions import DEFAULT_DIRECTIONS, HERE, LINK, Directions
 from grx.values.graph import Graph
-from grx.values.labels import NO_ATTRIBUTES, Attributes, FrozenMap, Label
+from grx.values.labels import NO_ATTRIBUTES, Attributes, Distribution, FrozenMap, Label, Value
 from grx.values.numbering import parents
 
 T = TypeVar("T")
@@ -34,21 +34,31 @@ def ie_graph(graph: Graph, directions: Directions | int | str | Iterable[str] | 
     elif not isinstance(directions, Directions):
         directions = Directions(directions)
     if graph.directions is not None:
-        if graph.directions.names != directions.names:
-            raise GrxError(
-                f"{graph.name or 'the graph'} is labelled by {graph.directions}, not by {directions}"
-            )
-        return graph
+        return _under(graph, graph.directions, directions)
     if graph.points is None and None not in graph.edge_labels and len(graph.edges) >= len(graph) - 1:
         return graph.replace(directions=directions)
     points = graph.require_points("numbering the nodes")
-    points = points / 2.0 ** (
-        math.frexp(np.abs(points).max(initial=0))[1] - 1
-    )  # exact, and nothing overflows
+    exponent = math.frexp(np.abs(points).max(initial=0))[1] - 1
+    points = points / 2.0**exponent  # exact, and nothing overflows
     ranks = canonical_ranks(graph)
     places = _places(graph, points, directions)
     order, links = _breadth_first(_starts(points, ranks), _neighbours(graph, points, places, ranks))
     return _renumbered(graph, order, places.astype(np.int64), links, directions)
+
+
+def _under(graph: Graph, own: Directions, directions: Directions) -> Graph:
+    """An IE graph, if its edge labels mean the same under `directions`."""
+    if own == directions:
+        return graph
+    name = graph.name or "the graph"
+    if own.names != directions.names:
+        if len(graph.edges):
+            raise GrxError(f"{name} is labelled by {own}, not by {directions}")
+        return graph.replace(directions=directions)
+    for label, inverse in own.inverses.items():
+        if (other := directions.inverses.get(label, inverse)) != inverse:
+            raise GrxError(f"in {name}, the inverse of {label} is {inverse}, not {other}")
+    return graph
 
 
 def _places(graph: Graph, points: Floats, directions: Directions) -> Floats:
@@ -118,12 +128,13 @@ def _renumbered(
     places = np.concatenate([places, np.full((2, len(links)), directions.order[LINK])], axis=1)
     names, attributes = list(directions.order), list(graph.edge_attributes)
     curves = [*graph.curves, *[None] * len(links)]
-    for row, label in enumerate(graph.edge_labels):
-        if isinstance(label, str) and label != names[places[0, row]]:
-            attributes[row] = FrozenMap({OWN_LABEL: label, **attributes[row]})
-        if (curve := curves[row]) is not None and falling[row]:
+    for row, label in enumerate(graph.edge_labels) if any(graph.edge_labels) else ():
+        if label is not None and label != names[places[0, row]]:
+            attributes[row] = FrozenMap({**_as_attributes(label), **attributes[row]})
+    for row in np.flatnonzero(falling[: len(attributes)]).tolist():
+        if (curve := curves[row]) is not None:
             curves[row] = frozen(curve[::-1].copy())
-        if falling[row] and attributes[row]:
+        if attributes[row]:
             attributes[row] = _turned(attributes[row])
     edges.sort(axis=1)
     rows = np.argsort(edges[:, 0] * len(graph) + edges[:, 1])
@@ -142,6 +153,14 @@ def _renumbered(
         name=graph.name,
         category=graph.category,
     )
+
+
+def _as_attributes(label: Label) -> dict[str, Value]:
+    """An edge's own label. A random one is its likeliest outcome with the shares of all, as in aggregation."""
+    if not isinstance(label, Distribution):
+        return {OWN_LABEL: str(label)}
+    shares = {f"{OWN_LABEL}={outcome}": share for outcome, share in label.items()}
+    return {OWN_LABEL: max(sorted(label), key=label.__getitem__), **shares}
 
 
 def _turned(attributes: Attributes) -> Attributes:

@@ -1,15 +1,15 @@
 """The system of Ogiela and Piekarczyk: a sample is genuine if the writer's grammar derives it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import ClassVar, cast
 
 import grx
 from grx import Grammar, Graph
 from grx.interfaces.verifier import Examiner, Verifier
 from grx.pool import Pool
 from grx.values.parse import LEGEND
-from grx.values.picture import Panel, Picture
+from grx.values.picture import Layer, Panel, Picture
 from grx.values.verification import Verification
 from grx_recognition.exact import Inference, Parsed
 
@@ -40,6 +40,10 @@ class ParsingExaminer(Examiner):
         score, why = 1.0 if parsed.parse else parsed.passed / (len(numbered) + 1) / 2, parsed.findings()
 
         def draw(caption: str) -> Picture:
-            return Picture([Panel(parsed.parse.panel().layers, caption)], legend=LEGEND)
+            layer = cast(Layer, parsed.parse.panel().layers[0])
+            named = {
+                node: f"node {node + 1}" for node, tone in layer.node_tones.items() if tone == "deviating"
+            }
+            return Picture([Panel([replace(layer, node_texts=named)], caption)], legend=LEGEND)
 
         return Verification(score >= threshold, score, why.reason, {}, why.extra, (), draw)
