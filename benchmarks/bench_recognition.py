@@ -16,7 +16,7 @@ from grx.files import Reader
 
 ALPHABETS = "Balinese", "Early_Aramaic", "Greek", "Korean", "Latin"
 ZINNIA_MODEL = Path("/usr/share/tegaki/models/zinnia/handwriting-ja.model")
-EXACT_KANJI_STEP = 10  # exact parsing tries all 6,703 grammars, so it gets every tenth query
+EXACT_KANJI_STEP = 25  # exact parsing tries all 6,703 grammars, so it gets only some of the queries
 
 
 def labelled(paths):

@@ -23,8 +23,8 @@ class Inference(Options):
     smoothing: float = option(
         0.2, "The share of each direction that goes to its two neighbours.", least=0, below=1
     )
-    tolerance: float = option(
-        0.5, "How far attributes may stray, as a share of their size.", least=0, most=1e6
+    tolerance: float | None = option(
+        0.5, "How far attributes may stray, as a share of their size; none for no limit.", least=0, most=1e6
     )
 
     def infer(self, name: str, examples: Sequence[Graph]) -> Grammar:

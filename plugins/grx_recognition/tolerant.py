@@ -32,7 +32,7 @@ class Tolerant(Recognizer):
     matcher: str | None = option(
         None, "elastic, nodewise or any other matcher; by default chosen from the data."
     )
-    variants: int = option(8, "The most variants of one class.", least=1, most=1000)
+    variants: int = option(12, "The most variants of one class.", least=1, most=1000)
     rotate: bool = option(False, "Whether a turned copy is of the same class.")
     placed: bool | None = option(
         None, "For nodewise: whether position and size count; by default from the data."

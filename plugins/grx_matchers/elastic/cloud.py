@@ -1,4 +1,4 @@
-"""Curves as a cloud of oriented points, free of position, size and part of the aspect ratio."""
+"""Curves as a cloud of oriented points, free of position, size and part of the aspect ratio and slant."""
 
 import math
 from typing import NamedTuple, TypeAlias
@@ -26,9 +26,10 @@ SKETCH = CELLS * CELLS * ORIENTATIONS
 # Lengths are in units of the root mean square radius.
 _STEP = 0.16  # between points,
 _POINTS = 110.0  # unless that would make more than this many
-_ASPECT = 0.4  # the share of the aspect ratio that is taken out
-_ROUNDING = 0.02  # keeps a straight line from being stretched without bound
-_CHORD = 0.6  # a tangent is the chord from this many steps behind to as many ahead
+_ASPECT = 0.35  # the share of the aspect ratio that is taken out
+_LEAN = 0.5  # and of the slant
+_ROUNDING = 0.05  # keeps a straight line from being stretched without bound
+_CHORD = 1.0  # a tangent is the chord from this many steps behind to as many ahead
 _NEAR = 0.1  # context is the ink from about this far
 _FAR = 0.6  # to this far
 _ALONG = 0.4  # what ink that points at the viewer counts in it
@@ -135,7 +136,7 @@ def _normalise(path: NDArray[np.complex128], starts: Ints, turn: float) -> tuple
     spin = complex(math.cos(turn), math.sin(turn)) / (extent if extent > 1e-150 else 1.0)
     for i in range(len(path)):
         path[i] = (path[i] - origin) * spin
-    mass, mean, xx, yy = 1e-30, 0j, 0.0, 0.0
+    mass, mean, xx, xy, yy = 1e-30, 0j, 0.0, 0.0, 0.0
     for p in range(len(starts) - 1):
         for i in range(starts[p] + 1, starts[p + 1]):
             middle, chord = (path[i] + path[i - 1]) / 2, path[i] - path[i - 1]
@@ -143,6 +144,7 @@ def _normalise(path: NDArray[np.complex128], starts: Ints, turn: float) -> tuple
             mass += length
             mean += length * middle
             xx += length * (middle.real**2 + chord.real**2 / 12)
+            xy += length * (middle.real * middle.imag + chord.real * chord.imag / 12)
             yy += length * (middle.imag**2 + chord.imag**2 / 12)
     mean /= mass
     xx, yy = max(xx / mass - mean.real**2, 0.0), max(yy / mass - mean.imag**2, 0.0)
@@ -150,13 +152,16 @@ def _normalise(path: NDArray[np.complex128], starts: Ints, turn: float) -> tuple
     wide = ((yy + slack) / (xx + slack)) ** (_ASPECT / 2)
     high = 1 / math.sqrt((xx + slack) * wide**2 + yy + slack)
     wide *= high
+    lean = _LEAN * (xy / mass - mean.real * mean.imag) / (xx + yy + slack)
+    across, up = complex(wide, -lean * high), complex(-lean * wide, high)  # the images of the unit vectors
     for i in range(len(path)):
-        path[i] = complex((path[i].real - mean.real) * wide, (path[i].imag - mean.imag) * high)
+        path[i] = (path[i].real - mean.real) * across + (path[i].imag - mean.imag) * up
     centre, stretch = np.empty(2), np.empty((2, 2))
     middle = origin + mean * spin.conjugate() / abs(spin) / abs(spin)
     centre[0], centre[1] = middle.real, middle.imag
-    stretch[0, 0], stretch[0, 1] = spin.real * wide, spin.imag * high
-    stretch[1, 0], stretch[1, 1] = -spin.imag * wide, spin.real * high
+    for row, unit in enumerate((spin, spin * 1j)):
+        image = unit.real * across + unit.imag * up
+        stretch[row, 0], stretch[row, 1] = image.real, image.imag
     return centre, stretch
 
 

@@ -11,7 +11,7 @@ from grx_matchers.elastic.cloud import sketch
 from grx_matchers.elastic.pairing import Drawing, Pairing
 
 _CANDIDATES = 64  # the examples that may become medoids, which keeps the time linear
-_ALIKE = 0.1  # a medoid must bring the sketches nearer by this much in all, as a share of their square
+_ALIKE = 0.05  # a medoid must bring the sketches nearer by this much in all, as a share of their square
 _DIGITS = 3
 
 
@@ -56,8 +56,8 @@ def _mean(medoid: Drawing, others: Sequence[Drawing]) -> Variant:
         places += [] if other.blank else [pairing.carried.T]
         found = pairing.found()
         nodes, edges = nodes + found[0], edges + found[1]
-    wide, high = np.hypot(*stretch)
-    mean = np.mean(places, axis=0) * np.sqrt([high / wide, wide / high])  # with the aspect ratio put back
+    (a, b), (c, d) = stretch / np.abs(stretch).max()
+    mean = np.mean(places, axis=0) @ [[d, -b], [-c, a]] / np.sqrt(a * d - b * c)  # with its own proportions
     return replace(
         variant,
         points=mean[: len(variant)],

@@ -18,6 +18,7 @@ _SEEDS = 8  # the examples that are tried as the first variant
 _ROUNDS = 4
 _RARE = 0.55  # a part that a smaller share of the examples has is left to the strays
 _WORTH = 2.5  # the gain in log-likelihood, for each of its nodes, that a further variant must bring
+_MANY = 25  # with more examples than this, it must bring more in proportion
 _SPREAD, _PRESENCE = 0.2, 0.9  # what is assumed before any example, the first as a share of the size
 _OWN_SPREAD = 50.0  # the examples at which a part's own figure weighs as much as the mean of its kind
 _OWN_PRESENCE = 5.0
@@ -55,13 +56,14 @@ class Fitter:
             axis=0
         )
         best = self._settled([seeds[totals.argmin()]], Noise())
+        worth = _WORTH * max(1, len(self.examples) / _MANY)
         while len(best.variants) < min(most, len(self.examples)):
             worst = int(
                 (best.costs - np.median(best.costs / np.maximum(self.sizes, 1)) * self.sizes).argmax()
             )
             wider = self._settled([*best.variants, self._seed(worst)], best.noise)
             gain = best.costs.sum() - wider.costs.sum()
-            if len(wider.variants) <= len(best.variants) or gain <= _WORTH * (len(wider.variants[-1]) + 1):
+            if len(wider.variants) <= len(best.variants) or gain <= worth * (len(wider.variants[-1]) + 1):
                 break
             best = wider
         return best
