@@ -1,6 +1,6 @@
 """Inferring grammars, and parsing, sampling and listing their languages, through the engine plugins."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeAlias
 
@@ -66,10 +66,17 @@ def sample(
     **options: object,
 ) -> list[Graph]:
     """`count` graphs of the language, each drawn by its probability. `seed=None` differs on every call."""
+    return list(each_sample(grammar, count, seed, engine, max_nodes=max_nodes, **options))
+
+
+def each_sample(
+    grammar: Grammar, count: int, seed: int | None, engine: str, *, max_nodes: int | None, **options: object
+) -> Iterator[Graph]:
+    """What `sample` gives, a graph at a time."""
     chosen, random = _engine(engine, options), np.random.default_rng(_COUNT.convert("seed", seed))
     most = None if max_nodes is None else _SIZE.convert("max_nodes", max_nodes)
     graphs = (chosen.sample(_checked(grammar), random, most) for _ in range(_SIZE.convert("count", count)))
-    return [graph.called(f"sample_{i}", "") for i, graph in enumerate(graphs, 1)]
+    return (graph.called(f"sample_{i}", "") for i, graph in enumerate(graphs, 1))
 
 
 def expand(
@@ -91,8 +98,10 @@ def check(grammar: Grammar, engine: str = DEFAULT_ENGINE, **options: object) -> 
 
 
 def own_directions(graphs: Iterable[Graph]) -> Directions:
-    """Those of the first graph that is numbered, or the default."""
-    return next((graph.directions for graph in graphs if graph.directions), DEFAULT_DIRECTIONS)
+    """Those of the first graph that is numbered, and has an edge if any such has; or else the default."""
+    numbered = [graph for graph in graphs if graph.directions]
+    first = min(numbered, key=lambda graph: not len(graph.edges), default=None)
+    return first.directions if first is not None and first.directions else DEFAULT_DIRECTIONS
 
 
 def _engine(name: str, options: dict[str, object]) -> Engine:

@@ -1,6 +1,7 @@
 """GraphML, with positions as plain `x` and `y` or in yEd's graphics, whose y axis points down."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 from xml.etree.ElementTree import Element
@@ -8,41 +9,50 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from grx import markup
-from grx.interfaces.format import Format
 from grx.markup import escaped, required
 from grx.options import option
 from grx.values.graph import Graph
 from grx.values.labels import Value
 from grx.values.records import Record, Records, is_directed, warn_dropped
-from grx_formats.items import only_graphs, warn
+from grx_formats.interchange import NESTED, Interchange, put_once, unread_markup
+from grx_formats.items import only_graphs, told_apart, warn
 
 _OPENING = (
     '<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">'
 )
+_READ = {
+    "graph": {"id", "edgedefault", "data", "node", "edge", "hyperedge"},
+    "node": {"id", "data", "graph"},
+    "edge": {"source", "target", "directed", "data"},
+}
 _TYPES = {bool: "boolean", int: "long", float: "double", str: "string", tuple: "vector"}
 _VECTOR = "a vector of numbers"  # GraphML has no such type: it is text, and its key is described so
 _YED_NODE = 30.0  # the side of a node, where the drawing is large enough
 
 
-class GraphMl(Format):
+class GraphMl(Interchange):
     """GraphML, plain or as yEd writes it."""
 
     yed: bool = option(False, "Write GraphML positions, labels and curves as yEd's graphics.")
 
-    def read(self, path: Path) -> Iterator[Graph]:
+    def read(self, path: Path) -> list[Graph]:
         document = markup.parse(path, "graphml")
         keys = _Keys(document)
-        for graph in document.findall("graph"):
-            if next(graph.iter("hyperedge"), None) is not None:
-                warn(path, "hyperedges are dropped")
-            if graph.find("node/graph") is not None:
-                warn(path, "nested graphs are flattened: which node is in which group is dropped")
-            nodes = [(required(node, "id"), keys.values(node)) for node in graph.iter("node")]
-            edges = [
-                (required(e, "source"), required(e, "target"), keys.values(e)) for e in graph.iter("edge")
-            ]
-            yield Records(graph.get("id", ""), keys.values(graph), nodes, edges).graph(path)
+        graphs = [self._read(graph, keys, path) for graph in document.findall("graph")]
         warn_dropped(path, keys.dropped)
+        return told_apart(graphs, path)
+
+    def _read(self, graph: Element, keys: "_Keys", path: Path) -> Graph:
+        if next(graph.iter("hyperedge"), None) is not None:
+            warn(path, "hyperedges are dropped")
+        if graph.find("node/graph") is not None:
+            warn(path, NESTED)
+        nodes = [(required(node, "id"), keys.values(node)) for node in graph.iter("node")]
+        edges = [(required(e, "source"), required(e, "target"), keys.values(e)) for e in graph.iter("edge")]
+        flags = {edge.get("directed", graph.get("edgedefault")) for edge in graph.iter("edge")} - {None}
+        directed = {flag in ("true", "1", "directed") for flag in flags}
+        records = Records(graph.get("id", ""), keys.values(graph), nodes, edges)
+        return self.graph(records, path, directed, chain(keys.unread, unread_markup(graph, _READ)))
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         keys: dict[tuple[str, str, str], str] = {}
@@ -70,6 +80,7 @@ class _Keys:
         self.keys: dict[str, _Key] = {}
         self.defaults: dict[str, Record] = {"graph": {}, "node": {}, "edge": {}}
         self.dropped: set[str] = set()
+        self.unread = {"the <data> of <graphml>"} if document.find("data") is not None else set()
         for element in document.findall("key"):
             id = required(element, "id")
             kind = "vector" if element.findtext("desc") == _VECTOR else element.get("attr.type", "string")
@@ -82,16 +93,18 @@ class _Keys:
 
     def values(self, owner: Element) -> Record:
         values = dict(self.defaults[owner.tag])
+        given: Record = {}
         graphics: Record = {}
         for data in owner.findall("data"):
             if (key := self.keys.get(required(data, "key"))) is None:
                 raise markup.fault_at(data, f"no <key> has the id {data.get('key')!r}")
             if key.is_graphics:
                 graphics |= _yed_values(data)
+                self.unread.add("yEd's sizes, colours and shapes")
             elif len(data):
                 self.dropped.add(key.name)
             elif (data.text or "").strip() or key.type == "vector" or markup.is_verbatim(data):
-                values[key.name] = markup.content(data, key.type)
+                values[key.name] = put_once(given, key.name, markup.content(data, key.type), data)
             elif key.name in values and key.type == "string":  # elsewhere, no text is no value
                 values[key.name] = ""
         for name in graphics.keys() & values.keys():

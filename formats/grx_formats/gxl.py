@@ -15,26 +15,42 @@ from grx.markup import escaped, required
 from grx.values.graph import Graph
 from grx.values.labels import Value
 from grx.values.records import Record, Records, is_directed
-from grx_formats.items import only_graphs, warn
+from grx_formats.interchange import NESTED, Interchange, put_once, unread_markup
+from grx_formats.items import only_graphs, told_apart, warn
 
 _COLLECTIONS = ("vec", "seq", "tup", "set", "bag")
+_READ = {
+    "graph": {"id", "edgeids", "edgemode", "hypergraph", "attr", "node", "edge", "rel"},
+    "node": {"id", "attr", "graph"},
+    "edge": {"from", "to", "isdirected", "attr"},
+}
+_LINK = "http://www.w3.org/1999/xlink}href"
 _TAGS = {bool: "bool", int: "int", float: "float", str: "string"}
 
 
-class Gxl(Format):
+class Gxl(Interchange):
     """GXL, the Graph eXchange Language."""
 
-    def read(self, path: Path) -> Iterator[Graph]:
-        for graph in markup.parse(path, "gxl").findall("graph"):
-            if next(graph.iter("rel"), None) is not None:
-                warn(path, "hyperedges (<rel>) are dropped")
-            nodes = [(required(node, "id"), _values(node)) for node in graph.iter("node")]
-            edges = [(required(e, "from"), required(e, "to"), _values(e)) for e in graph.iter("edge")]
-            yield Records(graph.get("id", ""), _values(graph), nodes, edges).graph(path)
+    def read(self, path: Path) -> list[Graph]:
+        graphs = markup.parse(path, "gxl").findall("graph")
+        return told_apart((self._read(graph, path) for graph in graphs), path)
+
+    def _read(self, graph: Element, path: Path) -> Graph:
+        if next(graph.iter("rel"), None) is not None:
+            warn(path, "hyperedges (<rel>) are dropped")
+        if graph.find("node/graph") is not None:
+            warn(path, NESTED)
+        nodes = [(required(node, "id"), _values(node)) for node in graph.iter("node")]
+        edges = [(required(e, "from"), required(e, "to"), _values(e)) for e in graph.iter("edge")]
+        mode = graph.get("edgemode")
+        flags = {edge.get("isdirected", mode) for edge in graph.iter("edge")} - {None}
+        directed = {flag in ("true", "directed", "defaultdirected") for flag in flags}
+        records = Records(graph.get("id", ""), _values(graph), nodes, edges)
+        return self.graph(records, path, directed, unread_markup(graph, _READ))
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         file.write(f"{markup.DECLARATION}\n<gxl>\n".encode())
-        for graph in only_graphs(items, path):
+        for graph in told_apart(only_graphs(items, path), path):
             file.writelines(f"{line}\n".encode() for line in _lines(graph, graph.name or path.stem))
         file.write(b"</gxl>\n")
 
@@ -75,13 +91,18 @@ def _write_beside(graphs: list[Graph], folder: Path) -> Iterator[Listed]:
 
 
 def _values(owner: Element) -> Record:
-    return {required(attr, "name"): _value(attr) for attr in owner.findall("attr")}
+    values: Record = {}
+    for attr in owner.findall("attr"):
+        put_once(values, required(attr, "name"), _value(attr), attr)
+    return values
 
 
 def _value(attr: Element) -> Value:
     if not len(attr):  # some sets of the IAM database have <attr name="x" value="1"/>
         return attr.get("value", attr.text or "").strip()
     value = attr[-1]
+    if value.tag == "locator":
+        return value.get(_LINK, "")
     if value.tag.lower() not in _COLLECTIONS:
         return markup.content(value, value.tag)
     parts = [markup.content(part, part.tag) for part in value.iter() if part.tag.lower() not in _COLLECTIONS]

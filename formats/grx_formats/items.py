@@ -1,7 +1,7 @@
 """What the readers and writers share: decoding text, and checking what they were given."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from grx import limits
@@ -31,6 +31,14 @@ def only_graphs(items: Sequence[object], path: Path) -> list[Graph]:
         if not isinstance(item, Graph):
             raise GrxError(f"a {path.suffix} file holds graphs, not a {type(item).__name__.lower()}")
     return graphs
+
+
+def told_apart(graphs: Iterable[Graph], path: Path) -> list[Graph]:
+    """The graphs of a file. Of several, one with no name is called after the file and its place in it."""
+    graphs = list(graphs)
+    if len(graphs) == 1:
+        return graphs
+    return [g if g.name else g.called(f"{path.stem}_{i}", g.category) for i, g in enumerate(graphs, 1)]
 
 
 def warn(path: Path, message: str) -> None:

@@ -4,28 +4,29 @@ import inspect
 import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from grx import limits
 from grx.errors import GrxError, located, unknown
-from grx.interfaces.format import Format
 from grx.values.directions import Directions
 from grx.values.graph import Graph
 from grx.values.labels import Nonterminal
 from grx.values.records import Records, storable, warn_dropped
-from grx_formats.items import only_graphs, read_text
+from grx_formats.interchange import Interchange
+from grx_formats.items import only_graphs, read_text, told_apart
 
 _KEYS = tuple(inspect.signature(Graph).parameters)
+_NAMES = "name", "category"
 _POINTS = re.compile(r'"points"\s*:[^"]*')
 _NOT_FINITE = "$float"  # strict JSON has no such numbers, so they are written {"$float": "inf"}
 
 
-class Json(Format):
+class Json(Interchange):
     """Graphs as JSON. The node-link form of networkx and D3 is read too."""
 
-    def read(self, path: Path) -> Iterator[Graph]:
+    def read(self, path: Path) -> list[Graph]:
         text = read_text(path)
         for points in _POINTS.finditer(text):  # counted in the text, before memory is spent on them
             limits.require_within(text.count("[", *points.span()) - 1, limits.NODES, "nodes")
@@ -39,14 +40,32 @@ class Json(Format):
             raise GrxError(
                 f"the nesting is past the limit of {limits.NESTING}, or a number too long"
             ) from error
-        if isinstance(document, list) and document and isinstance(document[0], list):
-            yield Graph(document)
-        elif isinstance(document, list):
-            for i, entry in enumerate(document):
-                with located(f"entry {i}"):
-                    yield _graph(entry, path)
-        else:
-            yield _graph(document, path)
+        if not isinstance(document, list):
+            return [self._read(document, path)]
+        if document and isinstance(document[0], list):
+            return [Graph(document)]
+        if document and isinstance(document[0], dict) and {"x", "y"} <= document[0].keys():
+            placed = self._read({"nodes": document}, path)
+            return [placed.replace(edges=None, edge_labels=None, edge_attributes=None, curves=None)]
+        graphs = []
+        for i, entry in enumerate(document):
+            with located(f"entry {i}"):
+                graphs.append(self._read(entry, path))
+        return told_apart(graphs, path)
+
+    def _read(self, entry: Any, path: Path) -> Graph:
+        if not isinstance(entry, dict) or not entry:
+            raise GrxError('expected a graph such as {"points": [[0, 0], [1, 0]], "edges": [[0, 1]]}')
+        try:
+            if "nodes" not in entry:
+                return _own(entry, path)
+            records = _node_link(entry, path)
+            directed = {bool(entry["directed"])} if "directed" in entry and records.edges else set()
+            return self.graph(records, path, directed)
+        except KeyError as error:
+            raise GrxError(f"an edge lacks its {error}") from error
+        except (TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise GrxError(f"a part of the graph has the wrong type: {error}") from error
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         objects = [_object(graph) for graph in only_graphs(items, path)]
@@ -54,39 +73,40 @@ class Json(Format):
         file.write(f"{text}\n".encode(errors="backslashreplace"))
 
 
-def _graph(entry: Any, path: Path) -> Graph:
-    if not isinstance(entry, dict) or not entry:
-        raise GrxError('expected a graph such as {"points": [[0, 0], [1, 0]], "edges": [[0, 1]]}')
-    try:
-        if "nodes" in entry:
-            return _node_link(entry, path)
-        for key in sorted(entry.keys() - _KEYS):
-            raise unknown("key", key, _KEYS)
-        if isinstance(entry.get("directions"), dict):
-            entry["directions"] = Directions(**entry["directions"])
-        name, category = str(entry.pop("name", "")), str(entry.pop("category", ""))
-        return Graph(**entry, name=str(path)).called(name, category)  # its warnings then name the file
-    except KeyError as error:
-        raise GrxError(f"an edge lacks its {error}") from error
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise GrxError(f"a part of the graph has the wrong type: {error}") from error
+def _own(entry: dict[str, Any], path: Path) -> Graph:
+    for key in sorted(entry.keys() - _KEYS):
+        raise unknown("key", key, _KEYS)
+    if isinstance(entry.get("directions"), dict):
+        entry["directions"] = Directions(**entry["directions"])
+    name, category = ("" if (text := entry.pop(key, None)) is None else str(text) for key in _NAMES)
+    return Graph(**entry, name=str(path)).called(name, category)  # its warnings then name the file
 
 
-def _node_link(entry: dict[str, Any], path: Path) -> Graph:
-    limits.require_within(len(entry["nodes"]), limits.NODES, "nodes")
+def _node_link(entry: dict[str, Any], path: Path) -> Records:
+    nodes, edges = entry["nodes"], entry.get("links", entry.get("edges", []))
+    limits.require_within(len(nodes), limits.NODES, "nodes")
+    if "adjacency" in entry or not all(isinstance(part, dict) for part in (*nodes, *edges)):
+        raise GrxError(
+            'expected "nodes" such as {"id": "a"} and "edges" such as {"source": "a", "target": "b"}'
+        )
     dropped = entry.keys() - {"nodes", "links", "edges", "graph", "directed", "multigraph"}
-    records = Records(values=storable(entry.get("graph", {}), dropped))
-    for i, node in enumerate(entry["nodes"]):
+    records = Records(values=storable(dict(entry.get("graph") or {}), dropped))
+    for i, node in enumerate(nodes):
         records.nodes.append((str(node.pop("id", i)), storable(node, dropped)))
-    for edge in entry.get("links", entry.get("edges", ())):
-        records.edges.append((str(edge.pop("source")), str(edge.pop("target")), storable(edge, dropped)))
+    ids = [node for node, _ in records.nodes]
+    by_place = (
+        {} if any(map(str.isdecimal, ids)) else {str(i): node for i, node in enumerate(ids)}
+    )  # as in D3
+    for edge in edges:
+        u, v = str(edge.pop("source")), str(edge.pop("target"))
+        records.edges.append((by_place.get(u, u), by_place.get(v, v), storable(edge, dropped)))
     warn_dropped(path, dropped)
-    return records.graph(path)
+    return records
 
 
 def _object(graph: Graph) -> str:
     """A line for each part that the graph has."""
-    parts: dict[str, Any] = {key: getattr(graph, key) for key in ("name", "category") if getattr(graph, key)}
+    parts: dict[str, Any] = {key: getattr(graph, key) for key in _NAMES if getattr(graph, key)}
     parts |= {"size": len(graph)} if graph.points is None else {"points": graph.points.tolist()}
     parts |= {"edges": graph.edges.tolist(), "ids": graph.ids}
     for key in ("labels", "edge_labels"):

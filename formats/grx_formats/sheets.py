@@ -25,7 +25,8 @@ _THOUSANDS = {
     for mark, other in (",.", ".,")
 }
 _TWO_NUMBERS = re.compile(r"[0-9][^0-9\n]++[0-9].*")
-_COMMENT = re.compile(r"#(?![0-9]+$|N/A$|[A-Z/0]+[!?]$)")  # but not the id #1, nor an error such as #DIV/0!
+# The id #1, the colour #ff0000 and an error such as #DIV/0! begin no comment.
+_COMMENT = re.compile(r"#(?![0-9]+$|[0-9a-fA-F]{6}$|N/A$|[A-Z/0]+[!?]$)")
 _SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?", re.IGNORECASE)
 _PLACE = "(?:pos|position|coord|coordinate)"
 _AXIS = re.compile(rf"(?:{_PLACE}[ _.-]?)?([xyz])(?:[ _.-]?{_PLACE}|[ _](?:px|mm|cm|m)|\s*[(\[].*[)\]])?")
@@ -78,7 +79,7 @@ def number(cell: str, mark: DecimalMark) -> float | None:
 
 
 def axis_of(heading: str) -> str | None:
-    """ "x", "y" or "z" for headings such as `X`, `x (mm)` and `pos_x`."""
+    """The axis of headings such as `X`, `x (mm)` and `pos_x`."""
     return found[1] if (found := _AXIS.fullmatch(heading.lower())) else None
 
 
@@ -140,20 +141,31 @@ def _is_point(cells: list[str]) -> bool:
     return sum(map(is_number, cells)) >= 2
 
 
+def _refuse_doubtful_comments(rows: list[Row], width: int) -> None:
+    for line, cells in rows:
+        if cells[0][1:2].isalpha() and _COMMENT.match(cells[0]) and len(cells) == width and _is_point(cells):
+            raise GrxError(
+                f"line {line} may be a comment or the point {cells[0][:40]}; "
+                "put a space after the #, or an apostrophe before it"
+            )
+
+
 def _split(rows: list[Row], separator: str) -> tuple[list[str] | None, list[Row]]:
     """The header, if there is one, and the rows of data. Titles above them and comments are left out."""
     data = [row for row in rows if not _COMMENT.match(row[1][0])]
     first = next((i for i, (_, cells) in enumerate(data) if _is_point(cells)), len(data))
     top, width = (data[first][0], len(data[first][1])) if data[first:] else (math.inf, 0)
+    _refuse_doubtful_comments(rows, width)
     for line, cells in reversed([row for row in rows if row[0] < top]):
         header = cells[1:] if cells[0] == "#" and len(cells) > width else [cells[0].lstrip("# "), *cells[1:]]
-        if _names_axes(header) and (
-            separator != " " or width in (0, len(header))
-        ):  # not just a title's words
+        is_title = separator == " " and width not in (0, len(header))
+        if _names_axes(header) and not is_title:
             return header, [row for row in data if row[0] > line]
     if not width:
         raise GrxError("found no points: each row needs two or three numbers")
     for line, cells in data[:first]:
+        if cells == [str(len(data) - first)]:  # the number of points, as an .xyz file begins
+            continue
         if any(map(is_number, cells)) and (len(cells) == width or is_number(cells[0])):
             raise GrxError(f"line {line} is neither a point nor a header; mend it, or begin it with #")
     return data[first - 1][1] if first and len(data[first - 1][1]) == width else None, data[first:]

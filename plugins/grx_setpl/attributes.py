@@ -181,10 +181,8 @@ def _compared(
         yield left, bounds
     elif isinstance(left, Operation) and left.operator == "distance" and "<" in symbol:
         for attribute, middle in left.operands, left.operands[::-1]:
-            if isinstance(attribute, Attribute) and statistics.kind(centre := _known(middle, lookup)) not in (
-                None,
-                str,
-            ):
+            centre = _known(middle, lookup)
+            if isinstance(attribute, Attribute) and statistics.kind(centre) not in (None, str):
                 yield attribute, replace(bounds, centre=centre)
 
 

@@ -1,8 +1,12 @@
 """The TLP, PL(k) and ETPL(k) conditions. Without them the parser is still exact, but may not be linear."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
+from grx import Directions, Grammar, Graph
+from grx.values.directions import edge_label_problem
+from grx.values.numbering import parents, sibling_warnings
 from grx.values.problems import Part, Problem
 from grx_setpl.lookahead import Lookahead, members
 from grx_setpl.rewriting import Rewrite, Symbol, Tie, log_chances
@@ -26,12 +30,36 @@ def check(tables: Tables) -> Iterator[Problem]:
             yield from _embedding(symbol, rewrite, tables.ties[symbol])
         if symbol in tables.lookaheads:
             yield from _conflicts(symbol, tables.lookaheads[symbol], tables.grammar.k)
+    yield from _numbering(tables.grammar)
 
 
 def _warning(
     code: str, message: str, rewrite: Rewrite, advice: str, *inner: str | int, related: tuple[Part, ...] = ()
 ) -> Problem:
     return Problem(code, message, ("productions", rewrite.index, *inner), advice, "warning", related)
+
+
+def _numbering(grammar: Grammar) -> Iterator[Problem]:
+    """Numbers that the IE graph of no drawing has, so that drawings are rejected however right they look."""
+    sides: dict[Part, Graph] = {("productions", i): p.right for i, p in enumerate(grammar.productions)}
+    if isinstance(start := grammar.start, Graph):
+        sides["start",] = start
+        for node in [v for v, parent in enumerate(parents(len(start), start.edges)) if v == parent][1:2]:
+            message = f"node {node + 1} of the start graph has no neighbour with a lower number"
+            advice = "number the nodes breadth first, or the language is empty"
+            yield Problem("numbering", message, ("start", "nodes", node), advice, "warning")
+    for part, side in sides.items():
+        if len(side) > 2 and (problem := _misplaced_child(side, grammar.directions)):
+            yield replace(problem, part=part + problem.part)
+
+
+def _misplaced_child(side: Graph, directions: Directions) -> Problem | None:
+    """The first of the root's children that is out of label order, if all other nodes are such children."""
+    rows = [row for row, (u, v) in enumerate(side.edges.tolist()) if u != v and 0 in (u, v)]
+    labels = [side.edge_labels[row] for row in rows]
+    if len(rows) < len(side) - 1 or any(edge_label_problem(label, directions.order) for label in labels):
+        return None
+    return next(sibling_warnings(len(side), side.edges[rows], labels, directions), None)
 
 
 def _two_levels(rewrite: Rewrite) -> Iterator[Problem]:

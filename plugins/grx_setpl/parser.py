@@ -168,9 +168,8 @@ class _Parser:
             node += 1
             if node == stop or node == form.size or self.steps < 0:
                 return node
-            fitting = choose(
-                pending[node][0], subject.labels[node], subject.two_level(node, form.size), EVERY
-            )[0]
+            successors = subject.two_level(node, form.size)
+            fitting = choose(pending[node][0], subject.labels[node], successors, EVERY).fitting
             if len(fitting) != 1:
                 return node
             rewrite, weight = fitting[0]

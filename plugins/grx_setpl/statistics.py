@@ -51,8 +51,8 @@ def _owner(name: str, attributes: Statistics) -> str | None:
     stem, _, suffix = name.rpartition(".")
     if suffix in _SUFFIXES and kind(attributes.get(stem)) not in (None, str, bool):
         return stem
-    stem = name.partition("=")[0]
-    return stem if stem != name and kind(attributes.get(stem)) in (str, bool) else None
+    stems = (name[:i] for i, sign in enumerate(name) if sign == "=")
+    return next((stem for stem in stems if kind(attributes.get(stem)) in (str, bool)), None)
 
 
 def kind(value: object) -> object:
@@ -71,9 +71,8 @@ def spread(attributes: Statistics, name: str) -> float:
 
 def bounds(attributes: Statistics, name: str) -> tuple[float, float]:
     mean = attributes[name]
-    return min(_figure(attributes, f"{name}.min", mean), mean), max(
-        _figure(attributes, f"{name}.max", mean), mean
-    )
+    low, high = _figure(attributes, f"{name}.min", mean), _figure(attributes, f"{name}.max", mean)
+    return min(low, mean), max(high, mean)
 
 
 def radius(attributes: Statistics, name: str) -> float:

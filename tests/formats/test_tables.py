@@ -89,3 +89,16 @@ def test_a_written_table_holds_no_formula_and_says_what_it_drops(tmp_path):
         grx.write(graph, tmp_path / "a.csv")
     assert "'=1+1" in (tmp_path / "a.csv").read_text()
     assert grx.read(tmp_path / "a.csv") == graph and grx.read(tmp_path / "a.csv").ids == graph.ids
+
+
+def test_a_row_that_begins_with_a_hash_is_never_lost(read):
+    assert read("colour,x,y\n#ff0000,1,2\n# a remark,3,4\nblue,5,6").points.tolist() == [[1, 2], [5, 6]]
+    assert read("id,x,y\n'#tip,1,2\nfoot,3,4").ids == ("#tip", "foot")
+    with pytest.raises(grx.GrxError, match="line 2 may be a comment or the point #tip"):
+        read("id,x,y\n#tip,1,2\nfoot,3,4")
+
+
+def test_a_count_above_the_points_is_skipped(read):
+    assert read("3\nwater\nO 0 0 0\nH 1 0 0\nH 0 1 0").labels == ("O", "H", "H")
+    with pytest.raises(grx.GrxError, match="line 1"):
+        read("4\nwater\nO 0 0 0\nH 1 0 0\nH 0 1 0")

@@ -136,3 +136,10 @@ def test_the_numbering_rule_agrees_with_a_breadth_first_search():
 def test_bad_directions(names, message):
     with pytest.raises(grx.GrxError, match=message):
         grx.Directions(names)
+
+
+def test_the_random_label_of_a_drawn_edge_is_kept():
+    drawing = grx.Graph([(0, 0), (1, 0)], [(0, 1)], edge_labels=[{"thin": 0.25, "bold": 0.75}])
+    assert grx.ie_graph(drawing).edge_attributes == (
+        {"label": "bold", "label=thin": 0.25, "label=bold": 0.75},
+    )

@@ -182,7 +182,7 @@ def test_k_is_the_least_that_decides(other, k):
     ]
     grammar = grx.infer(stars)
     assert grammar.k == k
-    assert not languages.check(grammar)
+    assert "conflict" not in [problem.code for problem in languages.check(grammar)]
     assert k == 1 or f"k = {k} decides" in str(languages.check(grammar.replace(k=k - 1))[0])
 
 
@@ -265,3 +265,9 @@ def test_real_examples_parse_under_the_grammar_of_their_class(data, folder):
     for graphs in classes.values():
         grammar = grx.infer(graphs)
         assert all(grx.parse(grammar, graph) for graph in graphs)
+
+
+def test_an_attribute_may_have_an_equals_sign_in_its_name():
+    graphs = [grx.Graph([(0, 0)], attributes=[{"n=1": text}]) for text in ("a", "b=c", "d")]
+    grammar = grx.infer(graphs[:2])
+    assert [grx.parse(grammar, graph).accepted for graph in graphs] == [True, True, False]

@@ -1,3 +1,4 @@
+import json
 import math
 
 import pytest
@@ -78,3 +79,13 @@ def test_bad_usage(cli, words, message):
     outcome = cli(*words.split())
     assert outcome.status == 2
     assert message in outcome.err
+
+
+def test_samples_are_the_same_however_they_are_streamed(cli, folder):
+    expected = grx.sample(grx.read_grammar(SHIPPED / "house.grm"), 300)
+    (folder / "printed.ieg").write_text(cli("sample", "house", "count=300").out)
+    described = cli("sample", "house", "count=300", "out=s.ieg", "--json").json["graphs"]
+    assert cli("sample", "house", "count=300", "out=s.json").status == 0
+    assert grx.read_all("printed.ieg") == grx.read_all("s.ieg") == grx.read_all("s.json") == expected
+    (folder / "described.json").write_text(json.dumps(described))
+    assert grx.read_all("described.json") == expected

@@ -254,3 +254,37 @@ def test_sampling_says_why_it_cannot(written, body, words):
 def test_bad_calls(written, call, words):
     with pytest.raises(grx.GrxError, match=words):
         call(written(CHAIN))
+
+
+def test_a_predicate_may_call_a_node_by_its_name(written):
+    body = "start { gate: a; post: b; gate -e-> post; where post.h > gate.h + h.min }"
+    assert written(body) == written("start { 1: a; 2: b; 1 -e-> 2; where 2.h > h + h.min }")
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("start { 1; 2; 3; 1 -s-> 2; 1 -e-> 3 }", [("sibling-order", ("start", "nodes", 2))]),
+        ("start { 1; 2; 3; 2 -w-> 1; 1 -s-> 3 }", []),
+        ("start { 1; 2; 3; 1 -e-> 3; 3 -s-> 2 }", [("numbering", ("start", "nodes", 1))]),
+        (
+            "start <S>; <S> -> { 1; 2; 3; 1 -s-> 2; 1 -e-> 3 }",
+            [("sibling-order", ("productions", 0, "nodes", 2))],
+        ),
+    ],
+)
+def test_numbers_that_no_drawing_has_are_pointed_out(written, body, found):
+    assert [(problem.code, problem.part) for problem in grx.check(written(body))] == found
+
+
+def test_a_lone_node_has_no_directions_to_disagree(written):
+    lone = grx.Graph(labels=["a"], directions=24)
+    assert grx.parse(written("start { 1: a }"), lone).accepted
+    assert grx.infer([lone, path("ab")]).directions == path("ab").directions
+
+
+def test_a_relation_must_have_the_grammars_inverse(written):
+    grammar = written("relations inside/around; start { 1; 2; 1 -inside-> 2 }")
+    mutual = grx.Directions("n e s w", ["inside"])
+    with pytest.raises(grx.GrxError, match="the inverse of inside is inside, not around"):
+        grx.parse(grammar, grx.Graph(edges=[(1, 0)], edge_labels=["inside"], directions=mutual))

@@ -10,6 +10,7 @@ from grx.errors import GrxError, located, unknown
 from grx.files import format_for, write
 from grx.interfaces.format import Listed
 from grx.options import Options, option
+from grx.samples import sources
 from grx.values.graph import Graph
 from grx.values.ink import Ink
 
@@ -50,8 +51,10 @@ class Writing(Command):
             raise unknown("name", self.name, [getattr(item, "name", "") for item, _ in found[:1000]])
 
     def save(self, call: Call, items: list[object], out: Path) -> int:
-        if out.exists() and out.samefile(call.paths[0]):
-            raise GrxError(f"{out}: this would overwrite the input; name another file")
+        if out.exists() and any(path.exists() and out.samefile(path) for path in _inputs(call.paths[0])):
+            raise GrxError(f"{out}: this would overwrite an input; name another file")
+        if call.errors and not items:
+            raise GrxError(f"{out} is not written, as nothing could be read")
         with located(out):
             options = {k: v for k, v in call.options.items() if k in format_for(out, "writes").declared()}
         write(items, out, **options)
@@ -74,4 +77,10 @@ class Convert(Writing):
         source, out = call.paths
         with located(out):
             format_for(out, "writes")
+        call.reader.options.setdefault("omissions", True)
         return self.save(call, [item for item, _ in self.contents(call, source)], out)
+
+
+def _inputs(path: Path) -> list[Path]:
+    """A file, list or folder, and the files in it."""
+    return [path, *(source.file.path for source in sources([path], lambda _: None))]

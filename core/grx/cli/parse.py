@@ -28,14 +28,14 @@ class Parse(EngineCommand):
     def run(self, call: Call) -> int:
         options, path = self.engine_options(call), shipped("grammars", call.paths[0], ".grm")
         grammar = files.read_grammar(path, self.name)
-        results, status = [], DONE
+        results, status = output.JsonList("results"), DONE
         panels: list[Panel] = []
         for sample in call.samples(call.paths[1:]):
             with reported(call, sample.name):
                 found = languages.parse(grammar, sample.graph, self.engine, **options)
                 status = status if found.accepted else REJECTED
                 if self.json:
-                    results.append({"name": sample.name, **_described(found)})
+                    results.add({"name": sample.name, **_described(found)})
                 else:
                     self.show(sample.name, found)
                 if self.picture and len(panels) < _PANELS:
@@ -43,7 +43,7 @@ class Parse(EngineCommand):
         if self.picture and panels:
             files.write(Picture(panels, grammar.name, parse.LEGEND), self.picture)
         if self.json:
-            output.print_json({"results": results, "errors": call.errors})
+            output.print_pieces(results.document({"errors": call.errors}))
         return status
 
     def show(self, name: str, found: parse.Parse) -> None:

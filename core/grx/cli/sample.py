@@ -1,5 +1,7 @@
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,10 @@ from grx.errors import GrxError, located
 from grx.options import option
 from grx.values.grammar import Grammar
 from grx.values.graph import Graph
+
+_BATCH = 256  # graphs that are held at once
+_PARTS = "name", "category", "directions", "points", "labels", "attributes"
+_EDGE_PARTS = "edges", "edge_labels", "edge_attributes", "curves"
 
 
 class Sample(EngineCommand):
@@ -37,28 +43,37 @@ class Sample(EngineCommand):
         if self.list and self.max_nodes is None and self.count is None:
             raise GrxError("--list needs max_nodes= or count=, as a language may be infinite")
         grammars = files.read_grammars(path) if self.name is None else [files.read_grammar(path, self.name)]
-        graphs: list[Graph] = []
-        for grammar in grammars:
-            with located(f"{path}:{grammar.name}" if len(grammars) > 1 else path):
-                found = self.listed(grammar, options) if self.list else self.drawn(grammar, options)
-            graphs += (
-                [g.called(f"{grammar.name}_{g.name}", grammar.name) for g in found] if grammars[1:] else found
-            )
-        if self.out:
-            files.write(graphs, self.out)
+        described, total = output.JsonList("graphs"), 0
+        with _saving(self.out) as save:
+            graphs = self.graphs(grammars, path, options)
+            while batch := [*islice(graphs, _BATCH)]:
+                save(batch)
+                if self.json:
+                    for graph in batch:
+                        described.add(_described(graph))
+                elif not self.out:
+                    output.say("\n" * bool(total) + as_text(batch, ".ieg").rstrip())
+                total += len(batch)
         if self.json:
-            output.print_json({"graphs": [*map(_described, graphs)], "out": self.out, "errors": []})
+            output.print_pieces(described.document({"out": self.out, "errors": []}))
         elif self.out:
-            output.say(f"Wrote {len(graphs)} graph{'s' * (len(graphs) != 1)} to {self.out}.")
-        elif graphs:
-            output.say(as_text(graphs, ".ieg").rstrip())
-        else:
+            output.say(f"Wrote {total} graph{'s' * (total != 1)} to {self.out}.")
+        elif not total:
             output.note("There are no such graphs.")
         return DONE
 
-    def drawn(self, grammar: Grammar, options: dict[str, Any]) -> Sequence[Graph]:
+    def graphs(self, grammars: Sequence[Grammar], path: Path, options: dict[str, Any]) -> Iterator[Graph]:
+        several = len(grammars) > 1
+        for grammar in grammars:
+            with located(f"{path}:{grammar.name}" if several else path):
+                for graph in self.listed(grammar, options) if self.list else self.drawn(grammar, options):
+                    yield graph.called(f"{grammar.name}_{graph.name}", grammar.name) if several else graph
+
+    def drawn(self, grammar: Grammar, options: dict[str, Any]) -> Iterator[Graph]:
         count = 1 if self.count is None else self.count
-        return languages.sample(grammar, count, self.seed, self.engine, max_nodes=self.max_nodes, **options)
+        return languages.each_sample(
+            grammar, count, self.seed, self.engine, max_nodes=self.max_nodes, **options
+        )
 
     def listed(self, grammar: Grammar, options: dict[str, Any]) -> Sequence[Graph]:
         most = limits.NODES if self.max_nodes is None else self.max_nodes
@@ -70,16 +85,21 @@ class Sample(EngineCommand):
         ]
 
 
+@contextmanager
+def _saving(out: Path | None) -> Iterator[Callable[[list[Graph]], object]]:
+    """What takes each batch. An .ieg file grows as they come; other formats need all graphs at once."""
+    if out is None:
+        yield lambda _: None
+    elif out.suffix.lower() == ".ieg":
+        with files.replacing(out) as file:
+            yield lambda batch: file.write(b"\n" * bool(file.tell()) + as_text(batch, ".ieg").encode())
+    else:
+        with located(out):
+            files.format_for(out, "writes")
+        graphs: list[Graph] = []
+        yield graphs.extend
+        files.write(graphs, out)
+
+
 def _described(graph: Graph) -> dict[str, Any]:
-    parts = (
-        "name",
-        "category",
-        "points",
-        "labels",
-        "attributes",
-        "edges",
-        "edge_labels",
-        "edge_attributes",
-        "curves",
-    )
-    return {part: getattr(graph, part) for part in parts} | graph.graph_attributes
+    return {part: getattr(graph, part) for part in (*_PARTS, *_EDGE_PARTS)} | graph.graph_attributes

@@ -229,9 +229,8 @@ def conflicting_edges(
 
     firsts: dict[tuple[int, int], int] = {}
     for row, (u, v) in enumerate(edges):
-        if (first := firsts.setdefault((u, v) if u < v else (v, u), row)) != row and carried(
-            first
-        ) != carried(row):
+        first = firsts.setdefault((u, v) if u < v else (v, u), row)
+        if first != row and carried(first) != carried(row):
             yield first, row
 
 

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -92,13 +94,14 @@ def _starts(points: Floats, ranks: Ints) -> list[int]:
 def _neighbours(graph: Graph, points: Floats, places: Floats, ranks: Ints) -> list[list[int]]:
     """Each node's neighbours by label, exact angle, distance and then rank."""
     sources, targets = graph.edges.T.ravel(), graph.edges.T[::-1].ravel()
-    lengths = np.hypot.reduce(points[targets] - points[sources], axis=1)
-    order = np.lexsort((ranks[targets], lengths, places.ravel(), sources))
-    listed, ends = (
-        targets[order].tolist(),
-        np.searchsorted(sources[order], np.arange(len(graph) + 1)).tolist(),
-    )
-    return [listed[ends[node] : ends[node + 1]] for node in range(len(graph))]
+    angles = places.ravel()
+    order = np.argsort(angles)
+    order = order[np.argsort(sources[order], kind="stable")]
+    if ((np.diff(angles[order]) == 0) & (np.diff(sources[order]) == 0)).any():  # ties are rare, and cost more
+        lengths = np.hypot.reduce(points[targets] - points[sources], axis=1)
+        order = np.lexsort((ranks[targets], lengths, angles, sources))
+    listed, ends = targets[order].tolist(), np.bincount(sources, minlength=len(graph)).cumsum().tolist()
+    return [listed[start:end] for start, end in pairwise([0, *ends])]
 
 
 def _breadth_first(starts: list[int], neighbours: list[list[int]]) -> tuple[list[int], list[tuple[int, int]]]:
@@ -156,7 +159,7 @@ def _renumbered(
 
 
 def _as_attributes(label: Label) -> dict[str, Value]:
-    """An edge's own label. A random one is its likeliest outcome with the shares of all, as in aggregation."""
+    """An edge's own label. A random one is its likeliest outcome, beside the shares of all."""
     if not isinstance(label, Distribution):
         return {OWN_LABEL: str(label)}
     shares = {f"{OWN_LABEL}={outcome}": share for outcome, share in label.items()}
@@ -170,7 +173,7 @@ def _turned(attributes: Attributes) -> Attributes:
 
 
 def _picked(items: Sequence[T], places: list[int]) -> tuple[T, ...]:
-    return tuple([items[place] for place in places])
+    return itemgetter(*places)(items) if len(places) > 1 else tuple(items[place] for place in places)
 
 
 class Description(NamedTuple):

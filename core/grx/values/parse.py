@@ -36,9 +36,7 @@ class Parse:
 
     accepted: bool
     log_probability: float  # natural; -inf when rejected
-    derivation: tuple[Step, ...] = field(
-        default=(), repr=False
-    )  # the likeliest, or the one that got furthest
+    derivation: tuple[Step, ...] = field(default=(), repr=False)  # the likeliest, or one that got furthest
     reason: str = ""  # of a rejection: the node, what was expected and what was found
     node: int | None = None  # the IE number of the node at which the graph was rejected
     graph: Graph | None = None  # the IE graph that was parsed; of an accepted random graph, its best outcome

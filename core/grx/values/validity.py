@@ -41,7 +41,7 @@ def grammar_problems(
     where: Expression | None = None,
 ) -> Iterator[Problem]:
     """All independent errors and warnings of the grammar that these parts would make."""
-    if not isinstance(k, numbers.Integral) or k < 1:
+    if not isinstance(k, numbers.Integral) or isinstance(k, bool) or k < 1:
         yield Problem("lookahead", f"k is {k}, not a whole number of at least 1", ("k",), "write k = 1")
     known = dict.fromkeys(directions.order)
     for i, label in enumerate(carriers):
@@ -122,7 +122,8 @@ def _production_problems(production: Production, known: Collection[str]) -> Iter
     chance, labels = production.probability, node_labels(production.right)
     if not _is_probability(chance):
         message = f"the probability {chance} is not above 0 and at most 1"
-        yield Problem("probability", message, ("probability",), "delete a production that never applies")
+        advice = "delete a production that never applies" if chance == 0 else "write 3 in 4 as 0.75 or 3/4"
+        yield Problem("probability", message, ("probability",), advice)
     if labels and isinstance(labels[0], Nonterminal):
         message = f"the root is the nonterminal {labels[0]}"
         yield Problem(

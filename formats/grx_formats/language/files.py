@@ -1,20 +1,20 @@
 """The two formats, as the registry sees them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, ClassVar
 
 from grx.diagnostics import Diagnostic, SourceError
 from grx.errors import GrxError
 from grx.interfaces.source import SourceFormat
-from grx_formats.items import encoded, only_graphs, read_text
+from grx_formats.items import encoded, only_graphs, read_text, told_apart
 from grx_formats.language.report import Report
 
 
 class _Language(SourceFormat):
     language: ClassVar[str]
 
-    def read(self, path: Path) -> Iterator[object]:
+    def read(self, path: Path) -> Iterable[object]:
         from grx_formats.language.reading import items_of
 
         return items_of(self.language, Report(str(path), read_text(path)))
@@ -40,6 +40,9 @@ class Ieg(_Language):
     """Drawings, IE graphs and random graphs as text."""
 
     language = "ieg"
+
+    def read(self, path: Path) -> Iterable[object]:
+        return told_apart(only_graphs(list(super().read(path)), path), path)
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         from grx_formats.language.writing import graph_texts

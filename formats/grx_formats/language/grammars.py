@@ -3,19 +3,21 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
+from grx import limits
 from grx.errors import GrxError
 from grx.values.grammar import Grammar
 from grx.values.graph import Graph
 from grx.values.labels import Nonterminal
-from grx.values.predicates import Expression, joined
+from grx.values.predicates import Attribute, Comparison, Expression, Operation, joined
 from grx.values.problems import Part, Problem
 from grx.values.productions import Image, Production, Rule, Side
 from grx.values.validity import grammar_problems
 from grx_formats.language import syntax
-from grx_formats.language.graphs import Body
+from grx_formats.language.graphs import Body, is_number
 from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, normalised
 from grx_formats.language.report import Report
 from grx_formats.language.syntax import Block, Broken, Listing, Setting, Term, name_of
@@ -29,6 +31,8 @@ def grammar_of(block: Block, scope: Scope, report: Report, engine: str | None) -
         grammar = Grammar(**parts, attributes=source.attributes, name=name_of(block.name))
     if grammar is None or engine:
         source.report_all(grammar_problems(**parts))
+    if engine:
+        source.report_idle_settings()
     if grammar is not None and engine and report.errors == errors and not source.is_damaged():
         from grx.languages import check
 
@@ -76,6 +80,12 @@ class _Source:
             if problem.code not in muted and not follows:
                 self.report.add_problem(problem, partial(self._locate, problem))
 
+    def report_idle_settings(self) -> None:
+        for body in self.starts + self.productions:
+            for (name, at), _ in body.lines[Setting]:
+                help = "a probability follows the arrow, as in `<A> -> 0.5 {`, and a predicate `where`"
+                self.report.add("idle", at, f"setting {name} has no effect here", help, severity="warning")
+
     def _start(self) -> Graph | Nonterminal:
         for body in self.starts[1:]:
             first = [self.starts[0].block.head[1]]
@@ -101,10 +111,18 @@ class _Source:
         for rows in rivals.values():
             given = {i: chance[0] for i in rows if (chance := self.productions[i].block.chance)}
             left = 1 - sum(given.values())
+            if len(given) < len(rows) and abs(left) <= 1e-9:
+                self._report_nothing_left([i for i in rows if i not in given])
+                given, left = {}, 1
             share = left / (len(rows) - len(given) or 1) if 1e-9 < left < math.inf else 1.0
             for i, chance_ in zip(rows, normalised([given.get(i, share) for i in rows]), strict=True):
                 chances[i] = chance_
         return chances
+
+    def _report_nothing_left(self, rows: list[int]) -> None:
+        for name, at in (self.productions[i].block.head for i in rows):
+            message = f"the other productions of {name} sum to 1, and leave this one no probability"
+            self.report.add("probability", at, message, "lower theirs, or delete it")
 
     def _production(self, body: Body, chance: float) -> Production:
         left: Any = label_of(body.block.head, self.report)
@@ -172,7 +190,23 @@ def _within_rule(problem: Problem, piece: syntax.Rule | syntax.Image) -> int:
 
 def _predicate(body: Body) -> Expression | None:
     """All the `where` lines of a block must hold."""
-    return joined("and", [term.expression for term in body.lines[Term]]) if body.lines[Term] else None
+    if not body.lines[Term]:
+        return None
+    predicate = joined("and", [term.expression for term in body.lines[Term]])
+    named = {name: i + 1 for name, i in body.number.items() if not is_number(name)}
+    return _by_number(predicate, named) if named else predicate
+
+
+def _by_number(part: Expression, named: dict[str, int], depth: int = 0) -> Expression:
+    """With `2.height` for `post.height`, where `post` is the name of node 2."""
+    if isinstance(part, Attribute) and part.of == 1:
+        node, _, name = part.name.partition(".")
+        return Attribute(name, named[node]) if name and node in named else part
+    if isinstance(part, Operation | Comparison) and depth <= limits.NESTING:  # deeper ones are refused
+        return replace(
+            part, operands=tuple(_by_number(operand, named, depth + 1) for operand in part.operands)
+        )
+    return part
 
 
 def _offsets(lines: list[Term]) -> Iterator[int]:

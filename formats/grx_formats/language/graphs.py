@@ -8,6 +8,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -76,10 +77,8 @@ class Body:
         self.block, self.report = block, report
         self.lines: dict[type, list[Any]] = defaultdict(list)
         for line in block.lines:
-            if type(line) is list:
-                self.lines[Edge] += line
-            else:
-                self.lines[type(line)].append(line)
+            for statement in line if type(line) is list else (line,):
+                self.lines[type(statement)].append(statement)
         self.edges: list[Edge] = self.lines[Edge]
         self.nodes: list[Node] = self.lines[Node] or self._implied_nodes()
         self.damaged = any(text for (text,) in self.lines[Broken])  # so something may be missing
@@ -197,14 +196,17 @@ class Body:
             for word in unknown:
                 if word[0] not in self._excused:
                     self._excused.add(word[0])
-                    candidates = (
-                        self.number if len(self.number) < _MOST_CANDIDATES and len(word[0]) < 99 else ()
-                    )
-                    near = get_close_matches(name_of(word), candidates, n=1, cutoff=0.7)
-                    help = f"did you mean `{near[0]}`?" if near else "declare it on a line of its own"
+                    help = self._advice_on(name_of(word))
                     self.report.add("unknown-node", word[1], f"unknown node {word[0]}", help)
             if not unknown:
                 yield edge
+
+    def _advice_on(self, unknown: str) -> str:
+        if any(normalize(form, unknown) in self.number for form in ("NFC", "NFD")):
+            return "its accents are encoded in another way where it is declared; copy the name from there"
+        candidates = self.number if len(self.number) < _MOST_CANDIDATES and len(unknown) < 99 else ()
+        near = get_close_matches(unknown, candidates, n=1, cutoff=0.7)
+        return f"did you mean `{near[0]}`?" if near else "declare it on a line of its own"
 
     @cached_property
     def _excused(self) -> set[str]:

@@ -24,6 +24,7 @@ _IMAGE = "(new node's label, old neighbour's label, edge label, in or out)"
 # What stands at the mistake, and the advice for it.
 _AT_MISTAKE = {
     r"\x00": "the file seems to be UTF-16 or not text at all; save it as UTF-8",
+    r"%[ \t]*[){]": "write 30% as 0.3",
     r"//|/\*|%": "comments begin with `#`",
     r"['`‘’“”„«»]": 'put text between plain double quotes, as in "dark green"',
     r'"(?:[^"\\\n]|\\.)*+\n': "close the text with a double quote on the same line",
@@ -31,6 +32,7 @@ _AT_MISTAKE = {
     r"[−–—‐‑]": "this is a typeset dash; type `-`",
     r"[→⟶⇒]|::=|=>|:=": "an arrow is typed `->`",
     r"[≤≥≠∧∨¬]|&&|\|\||!(?!=)": "write `<=`, `>=`, `!=`, `and`, `or` and `not`",
+    r"\|": "write each alternative as a production of its own, `<Name> -> 0.5 { 1: a }`",
     r"[⟨⟩]": "a nonterminal is typed `<Name>`",
     r"[\u200b-\u200f\u202a-\u202e\u2060\ufeff]": "an invisible character stands here; delete it",
 }
@@ -48,11 +50,13 @@ _BY_KEYWORD = {
     r"(grammar|model)\b": 'grammars stand in .grm files, as `grammar name { }` or `grammar "a name" { }`',
     r"directions\b": "write `directions 8`, or name them clockwise from north: `directions n e s w`",
     r"relations\b": "write each label with its inverse: `relations inside/around, touches`",
+    r"(?i:graph|grammar)\b.*\{": "keywords are written in lower case",
     r"\}": "this brace closes nothing; delete it, or one above it",
 }
 
 # What any other statement holds, and the advice for it.
 _BY_SHAPE = {
+    r"\w+\s*->\s*[0-9./]*\s*\{": "a nonterminal stands between `<` and `>`, as in `<Name> -> 0.5 { 1: a }`",
     r"[^\n(]*=\s*-?[0-9]+,[0-9]": "write decimals with a point, as in 0.5",
     r"[^\n]*\{[^}\n]*[0-9]": "a random label is written `{a(0.3), b(0.7)}`",
     r"[^\n]*:\s*<": "a nonterminal is one name between `<` and `>`, and stands only in a grammar",

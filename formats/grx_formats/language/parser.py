@@ -10,13 +10,12 @@ from typing import Any
 from grx import limits
 from grx_formats.language import mistakes
 from grx_formats.language.report import Report
+from grx_formats.language.rows import rows_at
 from grx_formats.language.tables import END, State, accepts, first_state
 
 OPENERS = frozenset({"LEFT", "_OPEN_LIST", "OPEN_SET"})
 CLOSERS = frozenset({"_RIGHT", "_CLOSE_LIST", "_CLOSE_SET"})
-BOUNDARIES = frozenset(
-    {"_NEWLINE", "_SEMICOLON", "OPEN", "_CLOSE", "BROKEN"}
-)  # a statement begins after these
+BOUNDARIES = frozenset({"_NEWLINE", "_SEMICOLON", "OPEN", "_CLOSE", "BROKEN"})  # a statement follows these
 
 _STRUCTURAL = OPENERS | CLOSERS | BOUNDARIES
 _CONTINUING = frozenset({"_COMMA", "_BECOMES", "AND", "OR"})  # a line that ends in one of these goes on
@@ -47,13 +46,8 @@ class Parser:
 
     def _read(self) -> bool:
         """Read up to the end of a statement at the top of the file, or else up to a mistake."""
-        text, states, shift, tokens, brackets = (
-            self.text,
-            self.states,
-            self._shift,
-            self.tokens,
-            self.brackets,
-        )
+        text, states, shift = self.text, self.states, self._shift
+        tokens, brackets = self.tokens, self.brackets
         end = position = self.position
         kind: Any = None
         while found := states[-1].scan(text, position):
@@ -68,11 +62,19 @@ class Parser:
             if not shift(kind, (token, position - len(token))):
                 break
             end = position
-            if kind in _STRUCTURAL and self._nest(kind, position):
-                self.position = end
-                return True
+            if kind in _STRUCTURAL:
+                if self._nest(kind, position):
+                    self.position = end
+                    return True
+                if tokens is None and "ROWS" in states[-1].actions:
+                    end = position = self._read_rows(position)
         self.position = end
         return False
+
+    def _read_rows(self, position: int) -> int:
+        in_production = "KEEP" in self.states[-1].actions
+        rows, end = rows_at(self.text, position, self.language, in_production=in_production)
+        return end if rows and self._shift("ROWS", rows) else position
 
     def _shift(self, kind: str, value: object) -> bool:
         states, values = self.states, self.values

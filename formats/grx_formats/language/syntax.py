@@ -19,7 +19,7 @@ Chance: TypeAlias = tuple[float, int]
 Parts: TypeAlias = list[Any]
 
 _TRUTH = {"true": True, "false": False}
-_INSIDE_BRACKETS = re.compile(r"\(([^)]*)")
+_BRACKETED = re.compile(r"\([^)]*\)")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,4000}")
 
 
@@ -107,8 +107,16 @@ def name_of(word: Word | None) -> str:
     return json.loads(text, strict=False) if text[0] == '"' else text
 
 
-def _number(text: str) -> int | float:
+def number_of(text: str) -> int | float:
     return int(text) if "." not in text and _INTEGER.fullmatch(text) else float(text)
+
+
+def vector_of(text: str) -> Numbers:
+    return tuple(map(float, text[1:-1].split(",")))
+
+
+def vectors_of(text: str) -> list[Numbers]:
+    return list(map(vector_of, _BRACKETED.findall(text)))
 
 
 def _operation(word: Word, operands: Parts) -> Term:
@@ -169,7 +177,7 @@ class Rules:
         return Curve(list(chain.from_iterable(parts[1:])), parts[0][1])
 
     def points(self, parts: Parts) -> list[Numbers]:
-        return [tuple(map(float, point.split(","))) for point in _INSIDE_BRACKETS.findall(parts[0][0])]
+        return vectors_of(parts[0][0])
 
     def point(self, parts: Parts) -> list[Numbers]:
         return [parts[0][0]]
@@ -188,14 +196,14 @@ class Rules:
         return parts
 
     def number(self, parts: Parts) -> Value:
-        return _number(parts[0][0])
+        return number_of(parts[0][0])
 
     def word(self, parts: Parts) -> Value:
         return _TRUTH.get(parts[0][0], name_of(parts[0]))
 
     def whole_vector(self, parts: Parts) -> Vector:
         text, at = parts[0]
-        return tuple(map(float, text[1:-1].split(","))), at
+        return vector_of(text), at
 
     def numbers(self, parts: Parts) -> Vector:
         return tuple(float(text) for text, _ in parts[1:]), parts[0][1]
@@ -234,7 +242,7 @@ class Rules:
 
     def constant(self, parts: Parts) -> Term:
         text, at = parts[0]
-        return Term(Constant(name_of(parts[0]) if text[0] == '"' else _number(text)), at)
+        return Term(Constant(name_of(parts[0]) if text[0] == '"' else number_of(text)), at)
 
     def vector_constant(self, parts: Parts) -> Term:
         return Term(Constant(parts[0][0]), parts[0][1])

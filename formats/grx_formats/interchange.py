@@ -1,0 +1,50 @@
+"""What the formats of other tools share: saying what a graph has no place for."""
+
+from collections.abc import Container, Iterable, Iterator, Mapping
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from grx.interfaces.format import Format
+from grx.markup import fault_at
+from grx.options import option
+from grx.values.graph import Graph
+from grx.values.labels import Value
+from grx.values.records import Record, Records, is_directed
+from grx_formats.items import warn
+
+NESTED = "nested graphs are flattened: which node is in which group is dropped"
+
+
+class Interchange(Format):
+    """A format of other tools."""
+
+    omissions: bool = option(False, "Warn of all that a graph has no place for, as `grx convert` does.")
+
+    def graph(self, records: Records, path: Path, directed: set[bool], unread: Iterable[str] = ()) -> Graph:
+        """`directed` is what the file says of its edges, and `unread` names what is not in the records."""
+        graph = records.graph(path)
+        if self.omissions:
+            lost = sorted(set(unread))
+            if directed - {is_directed(graph)}:
+                lost.append(f"that edges are {'undirected' if is_directed(graph) else 'directed'}")
+            if repeats := len(records.edges) - len(graph.edges):
+                lost.append(f"{repeats:,} of the edges, whose ends are already joined")
+            if lost:
+                warn(path, f"dropped, as grx has no place for it: {'; '.join(lost)}")
+        return graph
+
+
+def put_once(values: Record, name: str, value: Value, source: Element) -> Value:
+    """Add a value and give it back, unless its name already has another."""
+    if (first := values.setdefault(name, value)) is not value and first != value:
+        raise fault_at(source, f"{name!r} is given twice, as {first!r} and {value!r}; rename one")
+    return value
+
+
+def unread_markup(graph: Element, read: Mapping[str, Container[str]]) -> Iterator[str]:
+    """The attributes and children of a graph, its nodes and its edges that are not among those `read`."""
+    for tag, known in read.items():
+        for owner in graph.iter(tag):
+            names = (name for name in owner.attrib if name.isidentifier() and name not in known)
+            yield from (f"the {name}= of <{tag}>" for name in names)
+            yield from (f"<{child.tag}>" for child in owner if child.tag not in known)
