@@ -19,7 +19,6 @@ from typing import (
     Literal,
     Self,
     Union,
-    dataclass_transform,
     get_args,
     get_origin,
     get_type_hints,
@@ -98,7 +97,6 @@ def option(
     return Option(default, help, least, most, above, below)
 
 
-@dataclass_transform(kw_only_default=True)
 class Options:
     """An immutable set of options: each annotated attribute of a subclass is one, checked on construction."""
 

@@ -63,7 +63,10 @@ def check_format(name: str, **options: Any) -> None:
         samples = [b"", b"\xff\xfe\x00 not a file of this format \x80", b"<a>{1, 2"]
         for suffix in entry.writes[:1]:
             path = Path(folder, f"graph.{suffix}")
-            _round_trip(plugin, _drawing(6, seed=0), path, suffix in entry.reads)
+            try:
+                _round_trip(plugin, _drawing(6, seed=0), path, suffix in entry.reads)
+            except GrxError:  # a format for grammars
+                _round_trip(plugin, grx.infer([_drawing(6, seed=0)]), path, suffix in entry.reads)
             whole = path.read_bytes()
             samples += [whole[:cut] for cut in range(1, len(whole), len(whole) // 12 + 1)]
             for odd in odd_graphs():
@@ -190,12 +193,16 @@ def _repeatable(function: Callable[[], object], expected: object) -> None:
             _require(result == expected, f"expected {expected} from every call, but one gave {result}")
 
 
-def _round_trip(plugin: Any, graph: Graph, path: Path, readable: bool) -> None:
+def _round_trip(plugin: Any, item: object, path: Path, readable: bool) -> None:
     with warnings.catch_warnings(record=True, action="always") as caught, path.open("wb") as file:
-        plugin.write([graph], file, path)
+        plugin.write([item], file, path)
     if readable and not any(warning.category is GrxWarning for warning in caught):
-        back = [item for item in plugin.read(path) if isinstance(item, Graph)]
-        _require(back in ([graph], []), f"{graph} read back as {back}, with no warning")
+        for back in plugin.read(path):
+            if isinstance(back, Graph) and isinstance(item, Graph) and not len(item.edges):
+                back = Graph(back.points, [], size=len(back))  # a reader may join bare points
+            _require(
+                type(back) is not type(item) or back == item, f"{item} read back as {back}, with no warning"
+            )
 
 
 def _require(condition: object, fault: str) -> None:

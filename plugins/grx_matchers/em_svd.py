@@ -38,7 +38,7 @@ class EmSvd(Matcher):
         if not (data.any() and model.any()):
             return conclude(a.shape, b.shape, start.copy(), True)
         sharpness = math.log((1 - self.error_rate) / self.error_rate)  # μ
-        mapping, mixing, seen = start, np.full(len(model), 1 / len(model)), set()
+        mapping, mixing, seen = start, np.full(len(model), 1 / len(model)), set[bytes]()
         while mapping.tobytes() not in seen and len(seen) < self.iterations:
             seen.add(mapping.tobytes())
             matches = mapping[:, None] == np.arange(len(model))  # S

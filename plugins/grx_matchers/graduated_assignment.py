@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grx import Graph, Match, Matcher, option
 from grx.jit import kernel, leaf
@@ -89,7 +90,7 @@ def _unary(traits: Traits, nudges: Floats) -> Floats:
 
 
 @kernel
-def _anneal(a: Mesh, b: Mesh, compatibility: Floats, unary: Floats, betas: Floats) -> Floats:
+def _anneal(a: Mesh, b: Mesh, compatibility: NDArray[np.float32], unary: Floats, betas: Floats) -> Floats:
     """The match matrix, with a slack row and column."""
     n, m = unary.shape
     matrix, previous = np.full((n + 1, m + 1), 1 / (max(n, m) + 1)), np.empty((n + 1, m + 1))
@@ -114,8 +115,9 @@ def _anneal(a: Mesh, b: Mesh, compatibility: Floats, unary: Floats, betas: Float
             matrix[n].fill(1e-3 / (n + 1))
             _sinkhorn(matrix, sums)
             change = 0.0
-            for u, v in np.ndindex(n, m):
-                change += abs(matrix[u, v] - previous[u, v])
+            for u in range(n):
+                for v in range(m):
+                    change += abs(matrix[u, v] - previous[u, v])
             if change < _UPDATE_SETTLED:
                 break
     return matrix

@@ -134,7 +134,7 @@ def agreement(a: Mesh, b: Mesh, mapping: Ints, freedom: Freedom, rotation: Float
 def align(
     a: Mesh, nodes: Ints, b: Mesh, mapping: Ints, freedom: Freedom, covariance: Floats, rotation: Floats
 ) -> Fit:
-    """Lay those of `nodes` that are matched on their partners (eq. 1). `rotation` comes in as the identity."""
+    """Lay the matched ones of `nodes` on their partners (eq. 1). `rotation` comes in as the identity."""
     mean_x = mean_y = ORIGIN
     for axis in range(3):
         covariance[axis, 0], covariance[axis, 1], covariance[axis, 2] = ORIGIN

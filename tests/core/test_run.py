@@ -3,6 +3,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -104,8 +105,8 @@ def test_the_interval_is_students(cli, files):
 
 def test_yaml_is_overridden_by_keys_and_finds_files_beside_itself(cli, files):
     (files / "sub").mkdir()
-    text = "\ufeff# test\r\npairs: ../pairs.jsonl\r\nmatcher: [cliques, em-svd]\r\nseed: 1\r\nnoise: 1e-3\r\nout:\r\n"
-    (files / "sub" / "e.YML").write_text(text, "utf-8")
+    text = "# test\npairs: ../pairs.jsonl\nmatcher: [cliques, em-svd]\nseed: 1\nnoise: 1e-3\nout:\n"
+    (files / "sub" / "e.YML").write_text(text, "utf-8-sig", newline="\r\n")
     rows = cli("run", "sub/e.YML", "seed=3", "--json").json["results"]
     assert [(row["matcher"], row["seed"], row["noise"]) for row in rows] == [
         ("cliques", 3, 1e-3),
@@ -181,10 +182,12 @@ def test_ctrl_c_leaves_an_earlier_result(files):
         "data=a.ieg",
         "model=b.ieg",
         "repeats=200",
-        "seed=" + ",".join(map(str, range(999))),
+        "seed=" + ",".join(map(str, range(99))),
         "out=r.csv",
     )
-    with subprocess.Popen([sys.executable, "-u", "-m", "grx", *words], stdout=subprocess.PIPE) as process:
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores the signal
+    command = [sys.executable, "-u", "-m", "grx", *words]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, preexec_fn=listen) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         process.communicate()

@@ -75,7 +75,7 @@ class Command(Options, ABC):
         return UNUSABLE if call.errors else status
 
     def _check_outputs(self, paths: list[Path]) -> None:
-        """Refuse before the work, not after it, an output that cannot be written or would replace an input."""
+        """Refuse, before the work, an output that cannot be written or would replace an input."""
         given = {name: value for name, value in self.settings().items() if isinstance(value, Path)}
         for name in given.keys() & _OUTPUTS:
             others = [*paths, *(path for other, path in given.items() if other != name)]

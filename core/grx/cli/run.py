@@ -54,9 +54,8 @@ class Run(Command):
         settings, pool = sweeps.sweep(call.options), Pool.pick(call.options)
         self._check(settings)
         workload, source = self._workload(call, settings[0].conditions.seed)
-        experiment = Experiment(
-            settings, workload, self.repeats, self.init and workloads.read_start(self.init)
-        )
+        start = workloads.read_start(self.init) if self.init else None
+        experiment = Experiment(settings, workload, self.repeats, start)
         own = {name: getattr(self, name) for name in ("data", "model", "pairs", "init", "repeats")}
         saving_json = self.out is not None and self.out.suffix.lower() == ".json"
         with Report(

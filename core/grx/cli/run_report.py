@@ -136,7 +136,7 @@ class Report:
 
     def _show_letters(self) -> None:
         output.say(
-            f"Synthetic data: distorted copies of {len(self.letters)} capitals, matched with their prototypes."
+            f"Synthetic data: distorted copies of {len(self.letters)} capitals, against their prototypes."
         )
         output.say("Give data= and model=, or pairs=, to match your own.\n")
         if not self.swept:

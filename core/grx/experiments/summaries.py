@@ -84,7 +84,7 @@ def _inert(value: object) -> object:
 
 
 def chart(rows: Sequence[Row], swept: Sequence[str], title: str) -> Picture:
-    """The correct share against the swept number with the most values: a line a matcher, a panel for the rest."""
+    """The correct share against the swept number with most values. Other options make lines, then panels."""
     if any(row["correct"] is None for row in rows):
         raise GrxError("plot= needs the true matches, and they are not known")
     values = {name: {row.get(name) for row in rows} for name in swept}

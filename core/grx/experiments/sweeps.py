@@ -46,7 +46,10 @@ def matcher_classes(options: Mapping[str, Any]) -> list[type[Options]]:
 
 def sweep(options: Mapping[str, Any]) -> list[Setting]:
     """Every combination of the values, all checked. An option applies to the matchers that declare it."""
-    declared = {name for plugin in (Conditions, *matcher_classes(options)) for name in plugin.declared()}
+    declared = {
+        *Conditions.declared(),
+        *(name for kind in matcher_classes(options) for name in kind.declared()),
+    }
     axes = {name: _values(value) for name, value in options.items() if name in declared}
     limits.require_within(math.prod(map(len, axes.values())), _MOST_SETTINGS, "settings in a sweep")
     settings = {}

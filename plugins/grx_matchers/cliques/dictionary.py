@@ -3,7 +3,7 @@
 An entry of the dictionary pairs the centres, and lays the shorter ring into the longer in cyclic order; the
 places left over are dummies. Were no pair consistent, all entries would have the same factors from eq. 6,
 but for the nulls. So the sum runs over chains of consistent pairs instead, and the ways to fill each gap
-between two links of a chain are counted. Without coordinates there is no order, and any injection is an entry.
+between two links of a chain are counted. Without coordinates there is no order: any injection is an entry.
 """
 
 import math
@@ -74,7 +74,7 @@ def unrelated_sum(p: int, nulls: int, q: int, odds: Odds) -> float:
 
 @leaf
 def clique_sum(a: Mesh, j: int, b: Mesh, i: int, mapping: Ints, odds: Odds, scratch: Scratch) -> float:
-    """The part of the sum in eq. 7 or eq. 11 that comes from the model clique of i, for the data clique of j."""
+    """The terms of eq. 7 or eq. 11 that the model clique of i gives to the data clique of j."""
     p, q, count = a.offsets[j + 1] - a.offsets[j], b.offsets[i + 1] - b.offsets[i], 0
     for place in range(p):
         partner = mapping[a.neighbours[a.offsets[j] + place]]
@@ -102,7 +102,7 @@ def clique_sum(a: Mesh, j: int, b: Mesh, i: int, mapping: Ints, odds: Odds, scra
 
 @leaf
 def _fill(data: int, nulls: int, model: int, data_shorter: bool, odds: Odds) -> float:
-    """The weight of all ways to pair, in order, every node on the shorter ring's side of a gap, all wrongly."""
+    """The weight of all ways to pair the shorter ring's nodes in a gap: in order, and all wrongly."""
     if data_shorter:
         return _CHOOSE[model, data] * odds.null**nulls * odds.wrong ** (data - nulls)  # type: ignore[no-any-return]
     total = 0.0

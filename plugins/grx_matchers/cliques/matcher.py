@@ -82,7 +82,7 @@ class ProcrustesCliques(Cliques):
 
 
 def _one_to_one(mapping: Ints, start: Ints, rivals: Rivals) -> Ints:
-    """Of the nodes that claim one partner, the likeliest keeps it. The others go back to `start` if they can."""
+    """Of the nodes that claim one partner, the likeliest keeps it. The others try their `start`."""
     if np.array_equal(mapping, start):
         return start
     order = np.argsort(-rivals.confidence(mapping), kind="stable")

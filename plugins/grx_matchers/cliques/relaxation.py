@@ -92,7 +92,7 @@ def sweep(a: Rings, nodes: Ints, b: Rings, mapping: Ints, odds: Odds, rivals: Ri
 def _local_priors(
     a: Rings, u: int, b: Rings, mapping: Ints, labels: Ints, odds: Odds, memo: Memo, sums: Floats
 ) -> None:
-    """For each label of u, the first being null, sum P(Γj) over the cliques that hold u. Spoils mapping[u]."""
+    """For each label of u, null first, sum P(Γj) over the cliques that hold u. Spoils mapping[u]."""
     for rank in range(len(labels)):
         sums[rank] = 0.0
     for edge in range(a.holder_offsets[u] - 1, a.holder_offsets[u + 1]):

@@ -122,7 +122,7 @@ def _best_moves(
         if score > cut or not count:
             count, cut = _offer(moves, count, depth, score, index, -1, (0, 0))
 
-        # A Student density around the predicted place. Even with every edge kept, it has only a certain reach.
+        # A Student density around the predicted place. Even with every edge kept, its reach is bounded.
         (x, y, z), spread = predict(state)
         tail = state.shape + half_dimensions
         base = state.score + count_score(problem.count_sums, state.count + 1, step - state.count)

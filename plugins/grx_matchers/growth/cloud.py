@@ -46,10 +46,10 @@ def _surroundings(mesh: Mesh) -> tuple[Tree, Ints, Floats]:
             listed_for[v], gap = u, gap_squared(points, u, v) / _EDGE_PULL
             if gap < ranked[-1]:
                 rank_in(companions[u], ranked, v, gap)
-        for rank, v in enumerate(found):
+        for rank in range(count + 1):
             spacing[u] += math.sqrt(gaps[rank]) / expected
-            if listed_for[v] != u and gaps[rank] < ranked[-1]:
-                rank_in(companions[u], ranked, v, gaps[rank])
+            if listed_for[found[rank]] != u and gaps[rank] < ranked[-1]:
+                rank_in(companions[u], ranked, found[rank], gaps[rank])
     _spread_coincident(spacing)
     return tree, companions, spacing
 

@@ -51,7 +51,7 @@ class ProcrustesGrowth(Matcher):
         for model in models:
             source, best, freedom = self._best_side(query, model)
             scores.append(agreement(source.shape.mesh, model.shape.mesh, best.mapping, freedom, np.eye(3))[0])
-        return 1 - np.array(scores)
+        return np.array([1 - score for score in scores], np.float64)
 
     def match(self, a: Surveyed, b: Surveyed) -> Match:
         source, best, freedom = self._best_side(a, b)

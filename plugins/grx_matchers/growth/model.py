@@ -109,7 +109,7 @@ def linear_freedom(dimensions: int) -> int:
 
 @leaf
 def strength_shape(matched: int, dimensions: int) -> float:
-    """The shape of the posterior of the deformation's strength: half the degrees of freedom, and the prior."""
+    """The posterior shape of the deformation's strength: the prior's, plus half the degrees of freedom."""
     return STRENGTH_DOUBT + max(dimensions * (matched - 1) - linear_freedom(dimensions), 0) / 2
 
 

@@ -19,7 +19,7 @@ _GLANCE = Beam(6, 5.0)
 _DEPTH = 8.0
 _POLISH_DEPTH = 7.0
 _SAME = 0.7  # the share of its pairs that a growth has in common with the best match, if they agree
-# Scores, for each coordinate of a and on top of that, which no false match was seen to reach.
+# Scores for each coordinate of a, past a margin: a strong match needs few votes, and a plain one no polish.
 _STRONG, _PLAIN, _MARGIN = 1.1, 1.75, 11.0
 
 
@@ -77,7 +77,7 @@ def search(a: Cloud, b: Cloud, traits: Traits, freedom: Freedom, effort: Effort)
         material = int(findings.best[1]) if again else run
         grow(problem, material, order, seeds, Beam(effort.width // 3 + 1, _POLISH_DEPTH), findings)
     rivals = new_rivals(n)
-    for node in everyone:
+    for node in range(n):
         enter_rivals(rivals, node, findings, node, partners)
     return Outcome(findings.mapping, rivals, findings.best[0], settled or len(origins) == n)
 

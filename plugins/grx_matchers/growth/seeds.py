@@ -59,7 +59,7 @@ def choose_origins(a: Cloud, count: int, allowed: Ints) -> Ints:
 
 @inner
 def choose_base(a: Cloud, origin: int, allowed: Ints) -> Ints:
-    """The origin with companions that are allowed, joined to it if possible, and not too close for a bearing."""
+    """The origin and allowed companions: joined to it if possible, and not too close to give a bearing."""
     points, offsets, neighbours, dimensions = a.mesh
     base = np.full(dimensions, origin)
     for step in range(1, dimensions):

@@ -43,7 +43,7 @@ def build_tree(given: Floats) -> Tree:
 
 @leaf
 def _select(points: Floats, nodes: Ints, axis: int, first: int, last: int, middle: int) -> None:
-    """Hoare's selection: no row before `middle` lies beyond it along `axis`, and none after it short of it."""
+    """Hoare's selection: put the median along `axis` at `middle`, with the lesser rows before it."""
     while first < last:
         pivot, left, right = points[middle, axis], first, last
         while left <= right:

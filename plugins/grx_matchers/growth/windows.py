@@ -26,8 +26,9 @@ _CANDIDATES = 62  # nodes of b
 _ANCHORS = 10  # the fewest that hold a window
 _SEEDS = 8
 _QUICK, _CAREFUL = Beam(4, 4.0), Beam(12, 7.0)
-# Scores for each node of a window. Unrelated windows were seen to reach 1.3.
+# Scores for each node of a window. Unrelated windows reach about 1.3.
 _HELD, _FOUND, _PLAIN = 1.3, 1.65, 3.0
+_LUCK = 130.0  # over the nodes of a window: the few of a small one fit somewhere by chance
 _TRIES = 2  # windows that may fail at a node before it is given up
 _ENOUGH = 0.8  # the matched share of a at which no further start is tried
 _SAME = 0.05  # two starts whose numbers of pairs differ by less than this share have found the same match
@@ -38,6 +39,7 @@ class Task(NamedTuple):
     b: Cloud
     traits: Traits
     freedom: Freedom
+    outwards: Ints  # the nodes of a from its centre outwards, whatever its pose and numbering
 
 
 class Pairing(NamedTuple):
@@ -50,37 +52,43 @@ class Pairing(NamedTuple):
     slots: Ints  # scratch for `cut_patch`
 
 
-@kernel
 def search_windows(a: Cloud, b: Cloud, traits: Traits, freedom: Freedom, effort: Effort) -> Outcome:
-    """Match a, which has no more nodes than b. Of matches from several starts, the one with most pairs wins."""
-    task, n, m = Task(a, b, traits, freedom), len(a.spacing), len(b.spacing)
-    everyone, best = np.arange(n), Outcome(np.full(n, -1), new_rivals(n), 0.0, False)
-    for run, origin in enumerate(choose_origins(a, min(2 * effort.starts, n), everyone)):
-        base = choose_base(a, origin, everyone)
-        seeds = choose_seeds(a, base, b, traits, freedom, _SEEDS, run % 4 == 0)
-        left, right, findings = _plant(task, base, seeds, np.full(m, -1))
-        score, small = findings.best[0], n <= _WINDOW  # one window is all of a small graph
-        found = score > _FOUND * len(left.nodes) + _WINDOW / len(left.nodes) * 3
-        if (score > best.score or not run) if small else found:
-            pairing = Pairing(
-                np.full(n, -1), new_rivals(n), np.full(m, -1), np.zeros(n, np.int64), np.full(m, -1)
-            )
-            _keep(left, right, findings, n if small else _CORE, pairing)
-            pairs = _spread(task, int(findings.best[1]), pairing)
-            done = found and (pairs >= _ENOUGH * n or (not small and abs(pairs - best.score) < _SAME * pairs))
-            if small or pairs > best.score:
-                best = Outcome(
-                    pairing.mapping, pairing.rivals, score if small else pairs + score / 1e3, False
-                )
-            if done:
-                return Outcome(best.mapping, best.rivals, best.score, True)
+    """Match a, which has no more nodes than b. Of matches from several starts, the largest wins."""
+    n, m = len(a.spacing), len(b.spacing)
+    task = Task(a, b, traits, freedom, np.argsort(np.vecdot(a.mesh.points, a.mesh.points)))
+    small = n <= _WINDOW  # one window is all of it, so even a doubtful match is worth giving
+    best, most = Outcome(np.full(n, -1), new_rivals(n), -np.inf, False), 0
+    for run, origin in enumerate(_origins(a, min(2 * effort.starts, n)).tolist()):
+        left, right, findings = _plant(task, origin, run % 4 == 0)
+        score = float(findings.best[0])
+        found = score > _FOUND * len(left.nodes) + _LUCK / len(left.nodes)
+        if not (found or small):
+            continue
+        pairing = Pairing(
+            np.full(n, -1), new_rivals(n), np.full(m, -1), np.zeros(n, np.int64), np.full(m, -1)
+        )
+        _spread(task, left, right, findings, pairing)
+        pairs = int((pairing.mapping >= 0).sum())
+        outcome = Outcome(pairing.mapping, pairing.rivals, score * (1 if small else pairs / _WINDOW), False)
+        done = found and (pairs >= _ENOUGH * n or (not small and abs(pairs - most) < _SAME * pairs))
+        if outcome.score > best.score if small else pairs > most:
+            best, most = outcome, pairs
+        if done:
+            return best._replace(converged=True)
     return best
 
 
-@inner
-def _plant(task: Task, base: Ints, seeds: Ints, slots: Ints) -> tuple[Patch, Patch, Findings]:
-    """Match the window around the base from each seed in turn, and return the best."""
-    a, b, traits, freedom = task
+@kernel
+def _origins(a: Cloud, count: int) -> Ints:
+    return choose_origins(a, count, np.arange(len(a.spacing)))
+
+
+@kernel
+def _plant(task: Task, origin: int, centred: bool) -> tuple[Patch, Patch, Findings]:
+    """Match the window around an origin from each of its seeds in turn, and return the best."""
+    a, b, traits, freedom, everyone = task
+    base, slots = choose_base(a, origin, everyone), np.full(len(b.spacing), -1)
+    seeds = choose_seeds(a, base, b, traits, freedom, _SEEDS, centred)
     left = cut_patch(a, base, around(a, row(a.mesh.points, base[0]), _WINDOW), slots)
     record = -np.inf
     for rank in range(len(seeds)):
@@ -95,17 +103,18 @@ def _plant(task: Task, base: Ints, seeds: Ints, slots: Ints) -> tuple[Patch, Pat
     return best
 
 
-@inner
-def _spread(task: Task, material: int, pairing: Pairing) -> int:
-    """Carry the match outwards for as long as it holds, and return the number of pairs.
+@kernel
+def _spread(task: Task, left: Patch, right: Patch, findings: Findings, pairing: Pairing) -> None:
+    """Keep a window's match, and carry it outwards for as long as it holds.
 
     The queue holds each open node at most once, and `vias` a matched place near it.
     """
-    n = len(pairing.mapping)
+    n, material = len(pairing.mapping), int(findings.best[1])
+    _keep(left, right, findings, n if n <= _WINDOW else _CORE, pairing)
     queue, vias, head, tail = np.empty(n, np.int64), np.full(n, -1), 0, 0
     while True:
         if head == tail:
-            head, tail = 0, _refill(task.a, pairing, queue, vias)
+            head, tail = 0, _refill(task, pairing, queue, vias)
             if not tail:
                 break
         focus = queue[head % n]
@@ -116,30 +125,30 @@ def _spread(task: Task, material: int, pairing: Pairing) -> int:
             for node in rim:
                 if pairing.tries[node] < _TRIES and vias[node] < 0:
                     queue[tail % n], vias[node], tail = node, focus, tail + 1
-    pairs = 0
-    for partner in pairing.mapping:
-        pairs += partner >= 0
-    return pairs
 
 
 @leaf
-def _refill(a: Cloud, pairing: Pairing, queue: Ints, vias: Ints) -> int:
-    """Queue the open nodes beside matched ones. Neighbours in the tree's order reach across gaps."""
-    nodes, count, many = a.tree.nodes, 0, a.companions.shape[1]
-    for rank, node in enumerate(nodes):
-        for side in range(many + 2 if pairing.tries[node] < _TRIES else 0):
-            beside = min(max(rank + 2 * (side - many) - 1, 0), len(nodes) - 1)
-            via = a.companions[node, side] if side < many else nodes[beside]
-            if pairing.mapping[via] >= 0:
+def _refill(task: Task, pairing: Pairing, queue: Ints, vias: Ints) -> int:
+    """Queue the open nodes beside matched ones or, failing those, the ones next to them in the tree's order.
+
+    The latter reach across the gaps between the parts of a graph.
+    """
+    count, nodes = 0, task.a.tree.nodes
+    for node in task.outwards:
+        for via in task.a.companions[node]:
+            if pairing.tries[node] < _TRIES and pairing.mapping[via] >= 0 and vias[node] < 0:
                 queue[count], vias[node], count = node, via, count + 1
-                break
+    for rank in range(1, 0 if count else len(nodes)):
+        for node, via in ((nodes[rank], nodes[rank - 1]), (nodes[rank - 1], nodes[rank])):
+            if pairing.tries[node] < _TRIES and pairing.mapping[via] >= 0 and vias[node] < 0:
+                queue[count], vias[node], count = node, via, count + 1
     return count
 
 
 @inner
 def _advance(task: Task, material: int, pairing: Pairing, focus: int, via: int) -> tuple[int, Ints]:
     """Match the window around `focus`. Return the material that served, and the nodes to go on from."""
-    a, b, traits, freedom = task
+    a, b, traits, freedom, _ = task
     nodes = around(a, row(a.mesh.points, focus), _WINDOW)
     anchors, fresh = select(nodes, pairing.mapping, True), select(nodes[:_CORE], pairing.mapping, False)
     if len(anchors) < _ANCHORS:
