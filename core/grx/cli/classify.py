@@ -1,24 +1,21 @@
 from collections import Counter
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from grx import files, recognition
 from grx.cli import output
-from grx.cli.command import DONE, REJECTED, Call, Command
-from grx.errors import GrxError, located
-from grx.files import Reader
-from grx.options import Options, option
-from grx.pool import Pool
+from grx.cli.command import DONE, REJECTED, Call
+from grx.cli.models import Judging
+from grx.errors import GrxError
+from grx.options import option
 from grx.recognition import Model
-from grx.samples import Sample, Source, sources
+from grx.samples import Sample, Source
 from grx.values.verdict import Candidate, explained
 
 _PICTURED = 12
 _CONFUSIONS = 20
-_FILES_A_TASK = 4
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ class Tally:
         }
 
 
-class Classify(Command):
+class Classify(Judging):
     """Name the class of each input, and say which parts were matched, missing and extra.
 
     MODEL is a file from `grx learn`. The inputs are files, folders or lists; where these name the classes,
@@ -70,21 +67,17 @@ class Classify(Command):
     """
 
     usage = "MODEL INPUTS..."
+    activity = "Classifying"
 
     top: int = option(3, "How many classes to give for each input.", least=1)
     picture: Path | None = option(None, f"An SVG or PNG file that explains up to {_PICTURED} verdicts.")
 
-    @classmethod
-    def plugins(cls, options: Mapping[str, Any]) -> list[type[Options]]:
-        return [Pool]
-
     def run(self, call: Call) -> int:
-        pool = Pool.pick(call.options)
         if not isinstance(model := recognition.load(call.paths[0]), Model):
             raise GrxError(f"{call.paths[0]}: this is an enrolled writer; use grx verify")
         tally, classes = Tally(), frozenset(map(str, model.labels))
         with output.JsonList("results") as listed:
-            for result in self.results(model, classes, call, pool):
+            for result in self.results(call, model.reader, partial(self.judge, model, classes)):
                 if self.json:
                     listed.add(_described(result))
                 else:
@@ -98,32 +91,9 @@ class Classify(Command):
                 _show_summary(tally.summary(classes))
         return REJECTED if tally.unfit else DONE
 
-    def results(self, model: Model, classes: frozenset[str], call: Call, pool: Pool) -> Iterator[Result]:
-        reader = Reader(**model.reader.options | call.reader.options)
-
-        def judged(source: Source, sample: Sample) -> Result | GrxError:
-            named = sample.graph.category or source.label != source.file.path.stem or sample.label in classes
-            try:
-                with located(sample.name):
-                    candidates = model.rank(sample.graph, self.top)
-            except GrxError as error:
-                return error
-            return Result(sample.name, sample.label if named else None, candidates)
-
-        def work(task: list[Source]) -> list[Result | GrxError]:
-            found: list[Result | GrxError] = []
-            for source in task:
-                samples = source.read(reader)
-                found += [samples] if isinstance(samples, GrxError) else [judged(source, s) for s in samples]
-            return found
-
-        batch = output.progress(sources(call.paths[1:], call.report), "Classifying")
-        for found in pool.map(work, iter(lambda: list(islice(batch, _FILES_A_TASK)), [])):
-            for result in found:
-                if isinstance(result, GrxError):
-                    call.report(result)
-                else:
-                    yield result
+    def judge(self, model: Model, classes: frozenset[str], source: Source, sample: Sample) -> Result:
+        named = sample.graph.category or source.label != source.file.path.stem or sample.label in classes
+        return Result(sample.name, sample.label if named else None, model.rank(sample.graph, self.top))
 
     def draw(self, tally: Tally, path: Path) -> None:
         """One input beside each of its candidates, or several beside their best."""

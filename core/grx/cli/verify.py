@@ -1,16 +1,15 @@
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from grx import files, recognition
 from grx.cli import output
-from grx.cli.command import DONE, REJECTED, Call, Command
-from grx.errors import GrxError, located
-from grx.files import Reader
-from grx.options import Options, option
-from grx.pool import Pool
-from grx.samples import Sample, Source, sources
+from grx.cli.command import DONE, REJECTED, Call
+from grx.cli.models import Judging
+from grx.errors import GrxError
+from grx.options import option
+from grx.samples import Sample, Source
 from grx.values.verification import ErrorRates, Verification, error_rates
 from grx.verification import Writer
 
@@ -33,7 +32,7 @@ class Result:
         return self.truth == (FORGED if self.verdict.accepted else GENUINE)
 
 
-class Verify(Command):
+class Verify(Judging):
     """Say whether each input is an enrolled writer's, and which strokes deviate.
 
     WRITER is a file from `grx enroll`. The inputs are files, folders or lists; where their folders or classes
@@ -42,16 +41,12 @@ class Verify(Command):
     """
 
     usage = "WRITER INPUTS..."
+    activity = "Verifying"
 
     threshold: float | None = option(None, "The least score that is accepted; by default the file's.")
     picture: Path | None = option(None, f"An SVG or PNG file that explains up to {_PICTURED} verdicts.")
 
-    @classmethod
-    def plugins(cls, options: Mapping[str, Any]) -> list[type[Options]]:
-        return [Pool]
-
     def run(self, call: Call) -> int:
-        pool = Pool.pick(call.options)
         if not isinstance(writer := recognition.load(call.paths[0]), Writer):
             raise GrxError(f"{call.paths[0]}: this is no enrolled writer; grx enroll makes one")
         threshold = writer.threshold if self.threshold is None else self.threshold
@@ -59,18 +54,19 @@ class Verify(Command):
         pictured: list[Result] = []  # mistakes and rejections come first
         rejected = 0
         with output.JsonList("results") as listed:
-            for result in self.results(writer, call, pool):
-                listed.add(_as_json(result)) if self.json else _show(result)
+            for result in self.results(call, writer.reader, partial(self.judge, writer)):
+                if self.json:
+                    listed.add(_described(result))
+                else:
+                    _show(result)
                 scores[result.truth].append(result.verdict.score)
                 rejected += not result.verdict.accepted
                 pictured = sorted([*pictured, result], key=lambda one: (not one.wrong, one.verdict.accepted))
                 del pictured[_PICTURED:]
             if self.picture and pictured:
                 _draw(pictured, self.picture)
-            count, rates = (
-                sum(map(len, scores.values())),
-                error_rates(scores[GENUINE], scores[FORGED], threshold),
-            )
+            count = sum(map(len, scores.values()))
+            rates = error_rates(scores[GENUINE], scores[FORGED], threshold)
             if self.json:
                 summary = {"count": count, "rejected": rejected, "threshold": threshold, **vars(rates)}
                 output.print_pieces(listed.document(summary | {"errors": call.errors}))
@@ -79,26 +75,8 @@ class Verify(Command):
                 _show_rates(rates)
         return REJECTED if rejected else DONE
 
-    def results(self, writer: Writer, call: Call, pool: Pool) -> Iterator[Result]:
-        reader = Reader(**writer.reader.options | call.reader.options)
-
-        def judged(sample: Sample) -> Result | GrxError:
-            try:
-                with located(sample.name):
-                    return Result(sample.name, truth_of(sample), writer.verify(sample.graph, self.threshold))
-            except GrxError as error:
-                return error
-
-        def work(source: Source) -> list[Result | GrxError]:
-            samples = source.read(reader)
-            return [samples] if isinstance(samples, GrxError) else list(map(judged, samples))
-
-        for found in pool.map(work, output.progress(sources(call.paths[1:], call.report), "Verifying")):
-            for result in found:
-                if isinstance(result, GrxError):
-                    call.report(result)
-                else:
-                    yield result
+    def judge(self, writer: Writer, _: Source, sample: Sample) -> Result:
+        return Result(sample.name, truth_of(sample), writer.verify(sample.graph, self.threshold))
 
 
 def truth_of(sample: Sample) -> str | None:
@@ -122,7 +100,7 @@ def _show_rates(rates: ErrorRates) -> None:
         output.say(f"Equal error rate: {rates.eer:.1%}, at threshold={rates.eer_threshold:.3g}.")
 
 
-def _as_json(result: Result) -> dict[str, Any]:
+def _described(result: Result) -> dict[str, Any]:
     names = "accepted", "score", "reason", "cues", "deviating", "missing"
     return {
         "name": result.name,
