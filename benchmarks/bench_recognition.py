@@ -16,7 +16,6 @@ from grx.files import Reader
 
 ALPHABETS = "Balinese", "Early_Aramaic", "Greek", "Korean", "Latin"
 ZINNIA_MODEL = Path("/usr/share/tegaki/models/zinnia/handwriting-ja.model")
-EXACT_KANJI_STEP = 25  # exact parsing tries all 6,703 grammars, so it gets only some of the queries
 
 
 def labelled(paths):
@@ -151,15 +150,15 @@ def kanji(data, folder):
     glyphs = sorted(folder.glob("**/*.svg"))
     train = [(Reader().items(path)[0], path.stem) for path in glyphs]
     learning, model = timed(lambda: grx.learn(*zip(*train, strict=True)), 1)
-    strict, rows = grx.learn(*zip(*train, strict=True), mode="exact"), []
+    glyph, rows = {label: ink for ink, label in train}, []
     for name in "pen", "drawn":
         test = labelled(sorted((data / "kanji" / name).glob("*/*")))
         seconds, answers = timed(lambda: model.predict([ink.strokes for ink, _ in test], workers=1), 2)  # noqa: B023
         hits = np.array(answers) == [label for _, label in test]
         among = [label in [candidate.label for candidate in model.rank(ink, 2)] for ink, label in test]
-        parsed = [strict.scores(ink).get(label, 0) > 0.5 for ink, label in test[::EXACT_KANJI_STEP]]
+        parsed = [exact([(glyph[label], label)], [(ink, label)]) for ink, label in test]
         rows.append([name, "grx", share(hits), share(among), f"{1000 * seconds / len(test):.1f}"])
-        rows.append([name, "mode=exact", share(parsed), "", ""])
+        rows.append([name, "mode=exact, accepted by its own class", share(parsed), "", ""])
         if name == "pen" and shutil.which("zinnia") and ZINNIA_MODEL.exists():
             hits, seconds = zinnia(test, folder)
             rows.append([name, "zinnia", share(hits), "", f"{1000 * seconds:.1f}"])
@@ -168,8 +167,9 @@ def kanji(data, folder):
     )
     path, os.environ["XDG_CACHE_HOME"] = folder / "kanji.grm", str(folder / "cache")
     times = [learning, timed(lambda: model.save(path), 1)[0]]
+    shutil.rmtree(folder / "cache")
     times += [timed_command("-c", f"import grx; grx.load({str(path)!r})", repeats=1) for _ in range(2)]
-    columns = ["learn from strokes", "save", "first load", "second load", "MB"]
+    columns = ["learn from strokes", "save", "load without the cache", "load again", "MB"]
     report("The kanji model, seconds", columns, [[f"{x:.1f}" for x in (*times, path.stat().st_size / 1e6)]])
 
 

@@ -78,14 +78,14 @@ class ModelFile:
                 return dict(np.load(file))
         return None
 
-    def keep(self, arrays: Arrays | None) -> None:
+    def keep(self, settings: Mapping[str, Any], arrays: Arrays | None) -> None:
         """Fill the cache, where a folder allows it, and drop the oldest entries."""
         if arrays is None or not (place := self._cache) or place != ModelFile(self.path)._cache:
             return  # the last case is a file that changed while it was being read
         with suppress(OSError, GrxError):
             place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with files.replacing(place) as file:
-                np.savez(file, allow_pickle=False, settings=json.dumps(self.settings), **arrays)
+                np.savez(file, allow_pickle=False, settings=json.dumps(settings), **arrays)
             for old in sorted(place.parent.glob("model-*.npz"), key=os.path.getmtime)[:-_CACHES_KEPT]:
                 old.unlink()
 

@@ -71,6 +71,7 @@ class Model:
     def save(self, path: PathLike) -> None:
         """Write the whole model as a `.grm` file."""
         model_file.write(path, self.settings, map(self._judge.grammar, range(len(self.labels))))
+        ModelFile(path).keep(self.settings, self._judge.arrays())
 
     def _best(self, graph: Graph) -> Any:
         return self.labels[self._judge.rank(graph, 1)[0][0]]
@@ -120,7 +121,7 @@ def load(path: PathLike) -> Any:
         recognizer, reader = configured(mode, settings)
         if file.cached is None:
             judge = recognizer.restore(file.grammars)
-            file.keep(judge.arrays())
+            file.keep(file.settings, judge.arrays())
         else:
             judge = recognizer.recall(file.cached)
         return Model(judge, mode, reader.options, labels == "integer")

@@ -29,10 +29,11 @@ class Inference(Options):
 
     def infer(self, name: str, examples: Sequence[Graph]) -> Grammar:
         numbered = all(graph.directions for graph in examples)  # IE graphs keep their own directions
+        options = self.settings()
+        if numbered:
+            del options["directions"]
         with located(f"class {name}"):
-            return grx.infer(
-                examples, name=name, **self.settings() | ({"directions": None} if numbered else {})
-            )
+            return grx.infer(examples, name=name, **options)
 
 
 class Exact(Inference, Recognizer):

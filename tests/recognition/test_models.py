@@ -190,7 +190,6 @@ def test_figures_are_those_of_the_examples():
 @pytest.fixture
 def saved(tmp_path, monkeypatch):
     """A model file that is large enough to be cached."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(model_file, "_CACHED_BYTES", 0)
     learnt("ink").save(tmp_path / "m.grm")
     return tmp_path / "m.grm"
@@ -215,7 +214,7 @@ def test_an_edge_that_is_edited_out_is_extra(tmp_path):
 
 def test_the_cache_is_used_and_disposable(saved, monkeypatch):
     graphs = examples("ink", 1, seed=7)[0]
-    expected = answers(grx.load(saved), graphs)
+    expected = answers(learnt("ink"), graphs)
     with monkeypatch.context() as patch:
         patch.setattr(grx, "expand", pytest.fail)
         assert answers(grx.load(saved), graphs) == expected

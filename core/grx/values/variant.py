@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -91,9 +92,8 @@ class Variant:
 
     def ordered(self) -> "Variant":
         """With nodes and edges in an order that does not depend on how they were listed."""
-        nodes = np.lexsort(
-            [list(map(str, self.labels)), self.degrees(), self.spread, self.presence, *self.points.T]
-        )
+        keys: list[Any] = [list(map(str, self.labels)), self.degrees(), self.spread, self.presence]
+        nodes = np.lexsort([*keys, *self.points.T])
         edges = np.argsort(nodes)[self.edges]
         steps = np.where(edges[:, 0] > edges[:, 1], -1, 1).tolist()
         edges.sort(axis=1)
@@ -153,11 +153,13 @@ def drawing(graph: Graph) -> Graph:
     if graph.directions is None:
         return graph
     rows = [row for row, label in enumerate(graph.edge_labels) if label != LINK]
-    parts = {name: tuple(getattr(graph, name)[row] for row in rows) for name in ("edge_attributes", "curves")}
+    parts: dict[str, Any] = {
+        name: tuple(getattr(graph, name)[row] for row in rows) for name in ("edge_attributes", "curves")
+    }
     own = (attributes.get(_OWN_LABEL) for attributes in parts["edge_attributes"])
     labels = tuple(None if label is None else str(label) for label in own)
     changes = {"edges": graph.edges[rows], "edge_labels": labels, "directions": None}
-    return Graph.unchecked(**vars(graph) | parts | changes)
+    return Graph.unchecked(**vars(graph) | (parts | changes))
 
 
 def _figures(column: Sequence[Attributes], name: str, default: float, most: float) -> Floats:

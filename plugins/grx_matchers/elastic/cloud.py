@@ -14,7 +14,8 @@ from grx.values.variant import Variant
 Singles: TypeAlias = NDArray[np.float32]
 
 # The rows of a cloud, which has a column a point. A dot has no tangent, and its part is -1 - its node.
-X, Y, TANGENT_X, TANGENT_Y, WEIGHT, SPREAD, PART, CONTEXT = range(8)
+# The first point of a part holds the expected number of its ends that touch nothing.
+X, Y, TANGENT_X, TANGENT_Y, WEIGHT, SPREAD, PART, ENDS, CONTEXT = range(9)
 SECTORS = 8  # rows of context
 ROWS = CONTEXT + SECTORS
 LANES = 8  # clouds are padded to a multiple of this with weightless points, so that loops vectorise
@@ -65,7 +66,11 @@ class Cloud(NamedTuple):
 def _cloud(
     nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints], turn: float
 ) -> tuple[Singles, Floats, Floats]:
-    path, starts, parts, presence, spreads = _paths(nodes, edges)
+    path, starts, parts, presence, ends = _paths(nodes, edges)
+    spread, met = nodes[2], np.zeros(len(nodes[0]))
+    for p in range(len(parts)):
+        met[ends[p, 0]] += presence[p]
+        met[ends[p, 1]] += presence[p] * (parts[p] >= 0)
     centre, stretch = _normalise(path, starts, turn)
     size = 1 / math.sqrt(abs(stretch[0, 0] * stretch[1, 1] - stretch[0, 1] * stretch[1, 0]))
     along = np.zeros(len(path))
@@ -80,7 +85,8 @@ def _cloud(
     n = 0
     for p in range(len(parts)):
         line, lengths = path[starts[p] : starts[p + 1]], along[starts[p] : starts[p + 1]]
-        count = max(1, round(lengths[-1] / step))
+        count, u, v = max(1, round(lengths[-1] / step)), ends[p, 0], ends[p, 1]
+        cloud[ENDS, n] = presence[p] * (max(1 + presence[p] - met[u], 0) + max(1 + presence[p] - met[v], 0))
         for k in range(count):
             share = (k + 0.5) / count
             at = share * lengths[-1]
@@ -90,7 +96,7 @@ def _cloud(
             cloud[X, n], cloud[Y, n] = point.real, point.imag
             cloud[TANGENT_X, n], cloud[TANGENT_Y, n] = chord.real, chord.imag
             cloud[WEIGHT, n] = presence[p] * max(lengths[-1] / count, _STEP * (parts[p] < 0), 1e-3)
-            cloud[SPREAD, n] = min((spreads[p, 0] * (1 - share) + spreads[p, 1] * share) / size, 1e3)
+            cloud[SPREAD, n] = min((spread[u] * (1 - share) + spread[v] * share) / size, 1e3)
             cloud[PART, n] = parts[p]
             n += 1
     padded, mass = _padded(cloud, n)
@@ -101,13 +107,13 @@ def _cloud(
 @inner
 def _paths(
     nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints]
-) -> tuple[NDArray[np.complex128], Ints, Ints, Floats, Floats]:
-    """Each edge and each dot that may be present as a polyline, with the spreads of its ends."""
-    (points, node_presence, spread), (ends, edge_presence, course, cuts) = nodes, edges
+) -> tuple[NDArray[np.complex128], Ints, Ints, Floats, Ints]:
+    """Each edge and each dot that may be present as a polyline, with its part, presence and nodes."""
+    (points, node_presence, _), (ends, edge_presence, course, cuts) = nodes, edges
     most = len(ends) + len(points)
     path = np.empty(2 * most + len(course), np.complex128)
     starts, parts = np.zeros(most + 1, np.int64), np.zeros(most, np.int64)
-    presence, spreads, joined = np.zeros(most), np.zeros((most, 2)), np.zeros(len(points))
+    presence, nodes_of, joined = np.zeros(most), np.zeros((most, 2), np.int64), np.zeros(len(points))
     p = 0
     for e in range(most):
         edge = e < len(ends)
@@ -122,9 +128,9 @@ def _paths(
                 path[i] = complex(course[c, 0], course[c, 1])
             path[i + 1] = complex(points[v, 0], points[v, 1])
             starts[p + 1], parts[p] = i + 2, e if edge else -1 - u
-            spreads[p, 0], spreads[p, 1] = spread[u], spread[v]
+            nodes_of[p, 0], nodes_of[p, 1] = u, v
             p += 1
-    return path[: starts[p]], starts[: p + 1], parts[:p], presence, spreads
+    return path[: starts[p]], starts[: p + 1], parts[:p], presence, nodes_of
 
 
 @inner
@@ -186,6 +192,7 @@ def _padded(cloud: Singles, n: int) -> tuple[Singles, float]:
         for row in range(ROWS):
             padded[row, i] = cloud[row, min(i, n - 1)]
         padded[WEIGHT, i] *= (i < n) / total
+        padded[ENDS, i] *= i < n
     return padded, total
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from grx.jit import kernel, leaf
 from grx.values.arrays import Floats
-from grx_matchers.elastic.cloud import SKETCH, Singles, sketch
+from grx_matchers.elastic.cloud import ENDS, SKETCH, Singles, sketch
 from grx_matchers.elastic.warp import ROUNDS, Modes, modes, warp
 
 WORST = 100.0  # between a blank and any drawing
@@ -21,6 +21,7 @@ _OUTLIER = 2.0  # nearly every point pulls, so that a stroke too many costs dear
 _WEIGHTS = (2.4, 1.8, 1.1)  # of a warp's misfit, unlikeness and twist
 _FLOORS = (0.0007, 0.12, 0.005)
 _SKETCH_WEIGHT, _SKETCH_FLOOR = 1.8, 4000.0  # of the squared distance between the sketches, unwarped
+_ENDS_WEIGHT = 1.6  # of the difference in the number of loose ends, which tells crossing from touching
 _HALF_FIT = 17.0
 
 
@@ -35,10 +36,11 @@ def one_way(a: Singles, bends: Modes, b: Singles, rounds: int) -> float:
 
 @kernel
 def mean_cost(a: Singles, b: Singles) -> float:
-    """The whole cost: the mean of warping each cloud onto the other, and that of the sketches."""
-    none, rounds = np.empty((2, 0), np.float32), np.int64(ROUNDS)
+    """The whole cost: the mean of warping each cloud onto the other, and those of the sketches and ends."""
+    none, rounds = np.empty((2, 0), np.float32), int(np.int64(ROUNDS))  # not a literal, to compile once
     warped = one_way(a, modes(a, none), b, rounds) + one_way(b, modes(b, none), a, rounds)
-    return warped / 2 + _sketch_cost(sketch(a), sketch(b))
+    ends = abs(math.sqrt(a[ENDS].sum()) - math.sqrt(b[ENDS].sum()))  # a count varies as its root
+    return warped / 2 + _sketch_cost(sketch(a), sketch(b)) + _ENDS_WEIGHT * ends
 
 
 @kernel

@@ -53,7 +53,7 @@ def _mean(medoid: Drawing, others: Sequence[Drawing]) -> Variant:
     nodes, edges = np.ones(len(variant)), np.ones(len(variant.edges))
     for other in others:
         pairing = Pairing(medoid, other)
-        places += [] if other.blank else [pairing.carried.T]
+        places += [] if other.blank else [pairing.carried.T.astype(np.float64)]
         found = pairing.found()
         nodes, edges = nodes + found[0], edges + found[1]
     (a, b), (c, d) = stretch / np.abs(stretch).max()

@@ -35,7 +35,7 @@ class CloudScorer(Scorer):
     def scores(self, graph: Graph, wanted: int) -> Floats:
         query = Drawing.of(Variant.of(graph))
         if query.blank:
-            return -WORST * (np.diff(self.starts) > 0)
+            return np.where(np.diff(self.starts) > 0, -WORST, 0.0)
         clouds = [turn.cloud.points for turn in (query.turns() if self.rotate else [query])]
         rough = np.concatenate([sketch_costs(sketch(cloud), self.sketches) for cloud in clouds])
         tried = finalists = _best(rough, _SHORTLIST * (1 + self.rotate), _SKETCH_MARGIN)

@@ -30,14 +30,14 @@ Numbers: TypeAlias = NDArray[np.int32]
 ROUNDS = 8
 NO_PASSENGERS = np.empty((2, 0), np.float32)
 
-_MODES = 24
+_MODES = 28
 _FIRST_MODES = 6  # a stiff warp needs no more
 _INDEX = np.int32(2**13 - 1)  # the low bits of a distance hold a point's number, so one `min` finds both
 _TIP = 0.08  # a tangent is carried along as a second point, this far ahead
 _AFFINE = 0.3  # the variance of the affine part, beside that of the bends
 _REACH = 4.0  # of a bend, times the root of the number of points: dense drawings bend on a finer scale
 _STIFF = 2.0  # the ridge of the first round
-_SUPPLE = 0.02  # and of the last
+_SUPPLE = 0.9  # and of the last, times the number of points: each is an observation
 _PUSH = 1.5  # over-relaxation, which saves rounds
 _BACK = 1.5  # the pull of the target's points, beside that of the cloud's own
 _SLIDE = 0.08  # a miss along the stroke up to this is due to sampling
@@ -116,7 +116,7 @@ def warp(a: Singles, bends: Modes, b: Singles, rounds: int, outlier: float) -> W
         _pull(a, moved, b, partners, outlier, misses, pulls)
         progress = step / max(rounds - 1, 1)
         count = _FIRST_MODES + (_MODES - _FIRST_MODES) * min(step, ROUNDS - 2) // (ROUNDS - 2)
-        _refit(bends, count, pulls, _STIFF * (_SUPPLE / _STIFF) ** progress, amounts, moved)
+        _refit(bends, count, pulls, _STIFF * (_SUPPLE / n / _STIFF) ** progress, amounts, moved)
     _pair(moved, b, gaps, _LAST_ORIENTATION, _LAST_CONTEXT, partners)
     _pull(a, moved, b, partners, outlier, misses, pulls)
     misfit = unlikeness = twist = 0.0
@@ -176,7 +176,7 @@ def _pair(
 
 
 @leaf
-def _couple(a: Singles, b: Singles, partners: Numbers, k: int) -> tuple[int, int, float]:
+def _couple(a: Singles, b: Singles, partners: Numbers, k: int) -> tuple[int, int, np.float32]:
     """The point of a, the point of b and the weight of entry k of `partners`."""
     n, other = a.shape[1], int(np.int64(partners[k]))
     return (k, other, a[WEIGHT, k]) if k < n else (other, k - n, b[WEIGHT, k - n])
