@@ -3,7 +3,8 @@
 import json
 import math
 from collections.abc import Mapping
-from itertools import islice
+from dataclasses import replace
+from itertools import accumulate, islice, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,12 +21,14 @@ if TYPE_CHECKING:
 
 VARIANTS = 10_000  # the limit for one class
 
+_SHARES = 100_000  # into which the probability of a class is cut
 _COLUMNS = "points", "spread", "presence", "edges", "edge_presence", "course", "cuts"
 
 
 def as_grammar(name: str, family: Family) -> "Grammar":
     """The sETPL(k) grammar that derives each variant, with its weight as the probability."""
-    grammar = grx.infer([variant.graph() for variant in family.variants], verbatim=True, name=name)
+    counted = [variant.graph(count=round(_SHARES * variant.weight)) for variant in family.variants]
+    grammar = grx.infer(counted, verbatim=True, name=name)
     return grammar.replace(attributes=family.figures) if family.figures else grammar
 
 
@@ -43,9 +46,12 @@ def as_family(grammar: "Grammar") -> Family:
 
 
 def settled(family: Family) -> Family:
-    """The one order of a family's variants and of their parts, so that it scores alike learnt and loaded."""
-    variants = sorted(map(Variant.ordered, family.variants), key=lambda v: (-v.weight, v.points.tobytes()))
-    return Family(variants, family.figures)
+    """The one form of a family, so that it scores alike learnt and loaded: in order, and weights rounded."""
+    limits.require_within(len(family.variants), VARIANTS, "variants")
+    variants = sorted(map(Variant.ordered, family.variants), key=lambda variant: variant.points.tobytes())
+    bounds = [round(_SHARES * total) for total in accumulate((v.weight for v in variants), initial=0.0)]
+    weights = (max(high - low, 1) / _SHARES for low, high in pairwise(bounds))
+    return Family([replace(v, weight=w) for v, w in zip(variants, weights, strict=True)], family.figures)
 
 
 def packed(families: Mapping[str, Family]) -> Arrays:

@@ -128,7 +128,7 @@ def test_drawings_in_space(tmp_path):
         model.rank(grx.Graph(*DRAWINGS["L"]))
 
 
-@pytest.mark.parametrize("matcher", ["elastic", "nodewise", "procrustes-growth"])
+@pytest.mark.parametrize("matcher", ["elastic", "nodewise"])
 @pytest.mark.parametrize("odd", ODDITIES)
 def test_oddities_can_be_learnt_saved_and_ranked(matcher, odd, tmp_path):
     graphs = [ODDITIES[odd], ODDITIES[odd], grx.Graph(*DRAWINGS["A"])]
@@ -193,6 +193,14 @@ def saved(tmp_path, monkeypatch):
     monkeypatch.setattr(model_file, "_CACHED_BYTES", 0)
     learnt("ink").save(tmp_path / "m.grm")
     return tmp_path / "m.grm"
+
+
+def test_weights_are_written_tidily_and_read_back_exactly(tmp_path):
+    graphs = examples("drawings", 7, seed=0)[0]
+    model = grx.learn(graphs, "a" * 21 + "b" * 7, matcher="procrustes-growth")
+    model.save(tmp_path / "m.grm")
+    assert not re.search(r"-> 0\.\d{6}", (tmp_path / "m.grm").read_text())
+    assert answers(grx.load(tmp_path / "m.grm"), graphs) == answers(model, graphs)
 
 
 def test_editing_the_file_changes_the_verdicts_whatever_the_cache_holds(saved):

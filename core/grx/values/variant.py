@@ -64,7 +64,7 @@ class Variant:
             weight=weight,
         )
 
-    def graph(self) -> Graph:
+    def graph(self, **graph_attributes: object) -> Graph:
         """The drawing, with the figures that differ from certainty as attributes."""
         return Graph(
             self.points,
@@ -74,7 +74,7 @@ class Variant:
             edge_labels=self.edge_labels,
             edge_attributes=map(_attributes, self.edge_presence.tolist()),
             curves=[self.course[start:stop] for start, stop in pairwise(self.cuts.tolist())],
-            graph_attributes={"count": self.weight},
+            graph_attributes=graph_attributes,
         )
 
     def rounded(self, digits: int) -> "Variant":
@@ -109,7 +109,7 @@ class Variant:
             tuple(self.edge_labels[row] for row in rows),
             self.course[passed],
             np.array([0, *accumulate(cuts[row + 1] - cuts[row] for row in rows)], np.int64),
-            float(f"{self.weight:.4g}"),
+            self.weight,
         )
 
     def degrees(self) -> Ints:
@@ -158,8 +158,8 @@ def drawing(graph: Graph) -> Graph:
     }
     own = (attributes.get(_OWN_LABEL) for attributes in parts["edge_attributes"])
     labels = tuple(None if label is None else str(label) for label in own)
-    changes = {"edges": graph.edges[rows], "edge_labels": labels, "directions": None}
-    return Graph.unchecked(**vars(graph) | (parts | changes))
+    parts.update(edges=graph.edges[rows], edge_labels=labels, directions=None)
+    return Graph.unchecked(**vars(graph) | parts)
 
 
 def _figures(column: Sequence[Attributes], name: str, default: float, most: float) -> Floats:
