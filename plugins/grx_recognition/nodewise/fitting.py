@@ -21,7 +21,7 @@ _WORTH = 2.5  # the gain in log-likelihood, for each of its nodes, that a furthe
 _MANY = 25  # with more examples than this, it must bring more in proportion
 _SPREAD, _PRESENCE = 0.2, 0.9  # what is assumed before any example, the first as a share of the size
 _OWN_SPREAD = 50.0  # the examples at which a part's own figure weighs as much as the mean of its kind
-_OWN_PRESENCE = 5.0
+_OWN_PRESENCE = 5.0  # the same, for how often it is there
 _PRIOR = 4.0  # the weight of what is assumed, in observations
 
 
