@@ -12,6 +12,7 @@ from grx.values.ink import Grey, Ink
 from grx_ink.kernels.mask import RIM
 from grx_ink.kernels.paper import scan
 from grx_ink.kernels.pen import draw, measure
+from grx_ink.padding import unpadded
 
 _FAINTEST = 0.14  # of the ink's darkness: the faintest stroke
 _CLEAR = 6  # standard deviations of the noise: ink that stands out less is looked at from further away
@@ -35,14 +36,16 @@ _BLANK = Sheet(np.zeros((1, 1), np.uint8), 255.0, 255.0, 0.0, 0j, 1.0)
 
 def scanned(image: Grey, ink: str) -> Sheet:
     """The sheet of an image whose ink is "dark", "light" or, with "auto", whichever there is less of."""
+    if not image.size:
+        return _BLANK
     top = len(image) - 1
-    for pixel in (1.0, 2.0, 4.0) if image.size else ():
+    image, row, column = unpadded(image)
+    for pixel in 1.0, 2.0, 4.0:
         dark, level, noise = scan(image, ink == "light", ink == "auto")
         if level > _CLEAR * noise:
             shift = (pixel - 1) / 2 - RIM * pixel
-            return Sheet(
-                dark, level, max(_FAINTEST * level, 3.5 * noise), 0.0, complex(shift, top - shift), pixel
-            )
+            origin = complex(column + shift, top - row - shift)
+            return Sheet(dark, level, max(_FAINTEST * level, 3.5 * noise), 0.0, origin, pixel)
         if noise < 2:
             break
         image = _halved(image)

@@ -15,10 +15,13 @@ from grx.interfaces.format import Format
 from grx.markup import fault_at, parse
 from grx.values.arrays import Floats
 from grx.values.ink import Ink
+from grx_ink.painting import Drawn, painted
 
 _SHAPES = {"path", "line", "polyline", "polygon", "rect", "circle", "ellipse"}
 _DRAWN = _SHAPES | {"svg", "g", "a", "switch", "defs", "symbol", "use", "style"}
 _STRAY = re.compile(r"[^\s\d.,+\-emzlhvcsqta]", re.IGNORECASE)
+_CONTEXTUAL = re.compile("auto|em|ex|v[wh]")  # a size that only a web page around the drawing can give
+_IDLE_CSS = re.compile(r"!\s*important|(?<![\w-])[\w-]+\s*:\s*inherit")  # which svgelements misreads
 _MALFORMED = (ValueError, TypeError, AttributeError, IndexError, ArithmeticError)  # what svgelements raises
 _COPIES = 100_000  # elements that <use> may add
 _STEPS = np.linspace(0, 1, 17)[1:, None]  # where a Bézier curve is sampled
@@ -38,14 +41,17 @@ class Svg(Format):
 
         document = parse(path, "svg")
         embeds = document.find(".//image") is not None
+        for side in "width", "height":
+            if _CONTEXTUAL.search(document.get(side, "")):
+                del document.attrib[side]
         try:
             _keep_drawn(document)
             _check_copies(document)
             drawing = svgelements.SVG.parse(io.BytesIO(tostring(document)), reify=False, on_error="raise")
             with np.errstate(all="ignore"):  # Ink refuses what is not finite
-                ink = _ink(
-                    [e for e in drawing.elements() if isinstance(e, svgelements.Shape) and _is_shown(e)]
-                )
+                shapes = (e for e in drawing.elements() if isinstance(e, svgelements.Shape) and _is_shown(e))
+                drawn = [Drawn(shape, lines) for shape in shapes if (lines := _polylines(shape))]
+                ink = painted(_on_page(drawn, drawing))
         except _MALFORMED as error:
             raise _first_fault(parse(path)) from error
         if embeds and not (ink.strokes or ink.areas):
@@ -72,7 +78,7 @@ def _checked(text: str, name: str) -> str:
     """svgelements would end a path at a stray character, without a word."""
     if name == "d" and _STRAY.search(text):
         raise ValueError(text)
-    return text
+    return _IDLE_CSS.sub("", text) if name == "style" else text
 
 
 def _keep_drawn(element: Element) -> None:
@@ -80,8 +86,10 @@ def _keep_drawn(element: Element) -> None:
     element.attrib = {
         name.rpartition("}")[2]: _checked(value, name)
         for name, value in element.items()
-        if name[0] != "#" and ("}" not in name or name.endswith("}href"))
+        if name[0] != "#" and ("}" not in name or name.endswith("}href")) and value != "inherit"
     }
+    if element.tag == "style":
+        element.text = _IDLE_CSS.sub("", element.text or "")
     element[:] = [child for child in element if child.tag in _DRAWN]
     for place, child in enumerate(element):
         _keep_drawn(child)
@@ -108,52 +116,16 @@ def _is_shown(shape: Any) -> bool:
     return bool(opacity) and shape.values.get("visibility") not in ("hidden", "collapse")
 
 
-def _is_painted(colour: Any) -> bool:
-    return colour is not None and colour.value is not None and colour.alpha > 0
+def _on_page(shapes: list[Drawn], drawing: Any) -> list[Drawn]:
+    """Without the scraps that lie beside the page, unless nothing lies on it."""
+    if drawing.viewbox is None:
+        return shapes
+    low, high = (0, -drawing.height), (drawing.width, 0)
 
+    def shows(line: Floats) -> bool:
+        return not ((line.max(axis=0) < low) | (line.min(axis=0) > high)).any()
 
-def _ink(shapes: list[Any]) -> Ink:
-    strokes, widths, filled = [], [], []
-    for shape in shapes:
-        lines, stroked = _polylines(shape), _is_painted(shape.stroke) and shape.stroke_width > 0
-        bare = not {"fill", "stroke"} & shape.values["attributes"].keys() and shape.values["fill"] == "black"
-        if stroked or (bare and not any(_is_closed(line) for line in lines)):
-            strokes += lines
-            widths += [shape.implicit_stroke_width if stroked else 0.0] * len(lines)
-        elif lines and _is_painted(shape.fill):
-            filled.append((shape, _outline(lines, shape.values.get("fill-rule") == "evenodd")))
-    return Ink(strokes=strokes, widths=widths if all(widths) else None, areas=_areas(filled, strokes))
-
-
-def _is_closed(line: Floats) -> bool:
-    return len(line) > 2 and bool(np.allclose(line[0], line[-1]))
-
-
-def _areas(filled: list[tuple[Any, Floats]], strokes: list[Floats]) -> list[Floats]:
-    """The filled shapes but those in the paper's colour: white, or that of a rectangle behind all else."""
-    if len(filled) + len(strokes) < 2 or not filled:
-        return [outline for _, outline in filled]
-    (first, behind), paper = filled[0], 1.0
-    rest = np.concatenate([outline for _, outline in filled[1:]] + strokes)
-    within = (behind.min(axis=0) <= rest.min(axis=0)).all() and (behind.max(axis=0) >= rest.max(axis=0)).all()
-    if within and len(behind) <= 7:
-        paper = first.fill.lightness
-    return [outline for shape, outline in filled if abs(shape.fill.lightness - paper) > 0.15]
-
-
-def _outline(lines: list[Floats], even_odd: bool) -> Floats:
-    """One closed line around a shape's subpaths: it goes out to each and comes back the same way."""
-    if even_odd and len(lines) > 1:  # holes must wind against what holds them
-        from matplotlib.path import Path as Polygon
-
-        starts = np.array([line[0] for line in lines])
-        inside = np.array([Polygon(line).contains_points(starts) for line in lines])
-        depths = inside.sum(axis=0) - inside.diagonal()
-        areas = [np.sum(x * np.roll(y, 1) - y * np.roll(x, 1)) for x, y in (line.T for line in lines)]
-        lines = [
-            line[:: 1 if (a > 0) == d % 2 else -1] for line, a, d in zip(lines, areas, depths, strict=True)
-        ]
-    return np.concatenate([part for line in lines for part in (line, line[:1], lines[0][:1])])
+    return [shape for shape in shapes if any(map(shows, shape.lines))] or shapes
 
 
 def _polylines(shape: Any) -> list[Floats]:

@@ -58,6 +58,16 @@ def inkml(tmp_path):
             L,
         ),
         ('<path d="M7 7H13V87H73V93H7Z"/>', L),
+        ('<path d="M7 7H13V87H73V93H7Z" fill="black" stroke="black" stroke-width=".3"/>', L),
+        ('<path d="M10 10V90H70" stroke="white" fill="none"/>', L),
+        (f'<rect width="100" height="100" fill="white" stroke="white"/><path d="M10 10V90H70" {PEN}/>', L),
+        ('<rect width="100" height="100" rx="8"/><path d="M10 10V90H70" stroke="#ff0" fill="none"/>', L),
+        (f'<path d="M10 10V90H70" {PEN}/><path d="M40 10L90 60" stroke="white"/>', L),
+        (f'<path d="M10 10V90H70" {PEN}/><path d="M400 10L900 60" {PEN}/>', L),
+        (f'<g {PEN}><path d="M10 10V90H70" stroke="inherit" style="stroke-width: inherit"/></g>', L),
+        ('<style>path{stroke:red;fill:none !important}</style><path d="M10 10V90H70"/>', L),
+        ('<path d="M47 7h6v86h-6z"/><path d="M48 40h3v3h-3z"/>', [np.array([(50, -10), (50, -90)])]),
+        ('<circle cx="50" cy="50" r="33"/><circle cx="50" cy="50" r="27" fill="white"/>', RING),
         (f'<circle cx="50" cy="50" r="30" {PEN}/>', RING),
         (f'<path d="M20 50A30 30 0 1 1 80 50A30 30 0 1 1 20 50" {PEN}/>', RING),
         (f'<ellipse cx="25" cy="50" rx="15" ry="30" transform="scale(2 1)" {PEN}/>', RING),
@@ -95,8 +105,22 @@ def test_an_internal_dtd_is_accepted_but_entities_are_not(svg):
         grx.read(svg(body, '<!DOCTYPE svg [<!ENTITY a "b">]>'))
 
 
-def test_an_svg_without_shapes_is_blank(svg):
-    assert len(grx.read(svg("<text>A</text>"))) == 0
+@pytest.mark.parametrize("body", ["<text>A</text>", '<rect width="100" height="100" fill="white"/>'])
+def test_an_svg_without_ink_is_blank(svg, body):
+    assert len(grx.read(svg(body))) == 0
+
+
+@pytest.mark.parametrize("size", ["auto", "1em", "100%", "100px"])
+def test_a_size_that_is_left_to_a_web_page_is_the_view_box(tmp_path, size):
+    root = f'<svg width="{size}" height="{size}" viewBox="0 0 100 100">'
+    (tmp_path / "a.svg").write_text(f'{root}<path d="M10 10V90H70" {PEN}/></svg>')
+    assert gap(centre_line(grx.read(tmp_path / "a.svg")), dense(L)) < 1
+
+
+def test_a_non_scaling_stroke_keeps_its_width(tmp_path):
+    path = f'<path d="M.1 .1H.9" vector-effect="non-scaling-stroke" {PEN}/>'
+    (tmp_path / "a.svg").write_text(f'<svg width="100" height="100" viewBox="0 0 1 1">{path}</svg>')
+    assert grx.read(tmp_path / "a.svg").edge_attributes[0]["width"] == pytest.approx(3, abs=0.2)
 
 
 @pytest.mark.parametrize(

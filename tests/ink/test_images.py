@@ -61,6 +61,25 @@ def test_exif_turns_the_image_upright(suffix, tmp_path):
     assert_is_the_l(grx.read(tmp_path / f"a.{suffix}"))
 
 
+@pytest.mark.parametrize("padding", [0, 255])
+@pytest.mark.parametrize("angle", [0, 12])
+def test_padding_around_a_scan_is_not_ink(padding, angle):
+    scan = Image.fromarray((40 + 0.6 * np.pad(GREY, 30, constant_values=255)).astype(np.uint8))
+    page = Image.new("L", (400, 300), padding)
+    page.paste(scan, (120, 70))
+    graph = grx.extract(page.rotate(angle, Image.BICUBIC, fillcolor=padding))
+    corners = ((CORNERS - 49.5) @ [1, 1j]) * np.exp(1j * np.radians(angle)) + (199.5 + 149.5j)
+    assert census(graph) == (2, 0, 1, 0, 0)
+    assert gap(graph.points, np.column_stack([corners.real, corners.imag])) < 1.5
+
+
+def test_ink_on_overexposed_paper_beside_a_shadow_is_kept():
+    rows, columns = np.mgrid[:200, :400]
+    page = np.minimum(255, 225 + 0.4 * np.hypot(rows - 100, columns - 100))
+    page[60:140, 98:102] = page[60:140, 298:302] = 30
+    assert census(grx.extract(page.astype(np.uint8))) == (4, 0, 0, 0, 0)
+
+
 def test_each_page_of_a_tiff_is_a_graph(tmp_path):
     pages = [Image.fromarray(picture(strokes_of(name))) for name in "LT"]
     pages[0].save(tmp_path / "a.tif", save_all=True, append_images=pages[1:])
