@@ -69,6 +69,55 @@ def test_a_bad_file_in_a_batch_is_named_and_the_rest_are_matched(cli, files):
     assert [match["data"] for match in outcome.json["matches"]] == ["a.ieg", "b.ieg"]
 
 
+def test_the_node_numbers_of_ink_are_no_truth(cli, files):
+    (files / "l.inkml").write_text("<ink><trace>0 0, 0 30, 20 30</trace></ink>")
+    (files / "7.inkml").write_text("<ink><trace>0 0, 20 0, 20 30</trace></ink>")
+    document = cli("run", "data=l.inkml", "model=7.inkml", "--json").json
+    assert document["correct"] is None and sorted(document["mapping"]) == [0, 1, 2]
+    assert cli("run", "data=l.inkml", "model=l.inkml", "--json").json["correct"] == 1
+
+
+@pytest.mark.parametrize(
+    ("saved", "trials"),
+    [
+        (json.dumps, 6),
+        (partial(json.dumps, indent=2), 6),
+        (lambda pairs: "[\n" + ",\n".join(map(json.dumps, pairs)) + "\n]", 6),
+        (lambda pairs: json.dumps(pairs[0], indent=2), 1),
+        (lambda pairs: json.dumps(pairs[0] | {"truth": [None, *pairs[0]["truth"][1:]]}), 1),
+    ],
+)
+def test_pairs_as_people_save_them(cli, files, saved, trials):
+    pairs = list(map(json.loads, (files / "pairs.jsonl").read_text().splitlines()))
+    (files / "saved.json").write_text(saved(pairs), "utf-8-sig", newline="\r\n")
+    outcome = cli("run", "pairs=saved.json", "--json")
+    (row,) = outcome.json["results"]
+    assert (outcome.status, row["trials"], row["correct"]) == (0, trials, 1)
+
+
+def test_bad_pairs_are_named_and_the_rest_are_matched(cli, files):
+    lines = (files / "pairs.jsonl").read_text().splitlines()
+    lines[0], lines[2] = lines[0][:50], lines[2].replace('"points"', '"edge": [[0, 1]], "points"')
+    (files / "pairs.jsonl").write_text("\n".join(lines))
+    document = cli("run", "pairs=pairs.jsonl", "--json").json
+    cut, misspelt = document["errors"]
+    assert cut.startswith("pairs.jsonl:1: not valid JSON") and document["results"][0]["trials"] == 4
+    assert misspelt.startswith("pairs.jsonl:3") and "did you mean 'edges'" in misspelt
+
+
+def test_typed_files_replace_the_pairs_of_a_yaml_file(cli, files):
+    (files / "e.yaml").write_text("pairs: pairs.jsonl\nseed: 1, 2,")
+    rows = cli("run", "e.yaml", "data=a.ieg", "model=b.ieg", "--json").json["results"]
+    assert [(row["pairs"], row["seed"], row["trials"]) for row in rows] == [(None, 1, 1), (None, 2, 1)]
+
+
+def test_results_are_shown_when_they_cannot_be_saved(cli, files):
+    (files / "r.csv").mkdir()
+    outcome = cli("run", "pairs=pairs.jsonl", "out=r.csv", "--json")
+    assert outcome.status == 2 and outcome.json["errors"][0].startswith("r.csv")
+    assert outcome.json["results"][0]["correct"] == 1
+
+
 def test_sweeps_apply_each_option_to_the_matchers_that_have_it(cli, files):
     words = (
         "run",

@@ -79,6 +79,29 @@ def test_bad_files_are_named_and_the_rest_are_done(cli):
     assert (done.status, done.json["count"], len(done.json["errors"])) == (2, 2, 2)
 
 
+def test_a_good_writer_is_not_replaced_when_samples_fail(cli):
+    before = Path("writer.grm").read_text()
+    done = cli("enroll", "own/0.png", "onw/1.png", "out=writer.grm")
+    assert done.status == 2 and "onw/1.png" in done.err and "kept as it was" in done.err
+    assert Path("writer.grm").read_text() == before
+
+
+def test_verdicts_are_shown_when_the_picture_cannot_be_saved(cli):
+    Path("taken.svg").mkdir()
+    done = cli("verify", "writer.grm", "test/genuine", "picture=taken.svg", "--json")
+    assert (done.status, done.json["count"], len(done.json["errors"])) == (2, 2, 1)
+
+
+def test_copies_are_pointed_out(cli):
+    assert "the 6 samples are only 5" in cli("enroll", "own", "own/0.png", "out=copies.grm").err
+
+
+def test_a_misspelt_cue_is_not_passed_over(cli):
+    Path("edited.grm").write_text(Path("writer.grm").read_text().replace("  shape =", "  shap ="))
+    done = cli("verify", "edited.grm", "own")
+    assert done.status == 2 and "did you mean 'shape'" in done.err
+
+
 def test_bad_usage(cli):
     assert "out=writer.grm" in cli("enroll", "own").err
     assert "ends in .grm" in cli("enroll", "own", "out=writer.txt").err

@@ -68,7 +68,8 @@ def test_the_strokes_that_deviate_are_named():
 
 
 def test_copies_neither_narrow_a_writer_nor_pass_unnoticed(scans):
-    once, thrice = grx.enroll(scans[:1]), grx.enroll(scans[:1] * 3)
+    with pytest.warns(grx.GrxWarning, match="copies count once"):
+        once, thrice = grx.enroll(scans[:1]), grx.enroll(scans[:1] * 3)
     assert once.verify(scans[6]) == thrice.verify(scans[6])
     assert "exact copy" in once.verify(scans[0]).reason
 

@@ -8,10 +8,13 @@ from grx.cli import output
 from grx.cli.command import DONE, Call, Command, shipped
 from grx.cli.run_report import PICTURED, Report
 from grx.errors import GrxError, GrxWarning, located
-from grx.experiments import summaries, sweeps, workloads
+from grx.experiments import pair_files, summaries, sweeps, workloads
 from grx.experiments.trials import Experiment, Trial
 from grx.options import Options, option
 from grx.pool import Pool
+
+# A typed option also overrides those of a YAML file that it cannot be used with.
+_RIVALS = {"pairs": ("data", "model"), "data": ("pairs",), "init": ("corruption",), "corruption": ("init",)}
 
 
 class Run(Command):
@@ -45,26 +48,29 @@ class Run(Command):
             raise GrxError(f"{paths[0]}: expected a .yaml file; give graphs as data=FILE model=FILE")
         path = shipped("experiments", paths[0], ".yaml")
         saved = sweeps.read_yaml(path)
-        for name, spec in cls.declared().items():
-            if spec.type is Path and name in saved:  # relative to the file
-                saved[name] = str(path.parent / spec.convert(name, saved[name]))
-        return saved | options
+        with located(path):
+            for name, spec in cls.declared().items():
+                if spec.type is Path and name in saved:  # relative to the file
+                    saved[name] = str(path.parent / spec.convert(name, saved[name]))
+        rivals = {rival for name in options for rival in _RIVALS.get(name, ())}
+        return {name: value for name, value in saved.items() if name not in rivals} | options
 
     def run(self, call: Call) -> int:
         settings, pool = sweeps.sweep(call.options), Pool.pick(call.options)
         self._check(settings)
         workload, source = self._workload(call, settings[0].conditions.seed)
-        start = workloads.read_start(self.init) if self.init else None
+        start = pair_files.read_start(self.init) if self.init else None
         experiment = Experiment(settings, workload, self.repeats, start)
         own = {name: getattr(self, name) for name in ("data", "model", "pairs", "init", "repeats")}
-        saving_json = self.out is not None and self.out.suffix.lower() == ".json"
-        with Report(
-            experiment, source, own | call.reader.options, self.json, self.json or saving_json
-        ) as report:
+        keep = self.json or (self.out is not None and self.out.suffix.lower() == ".json")
+        with Report(experiment, source, own | call.reader.options, self.json, keep) as report:
             for trial in _trials(experiment, pool, call):
                 report.add(trial)
-            if rows := report.rows():
-                self._save(report, rows, call)
+            try:
+                if rows := report.rows():
+                    self._save(report, rows, call)
+            except GrxError as error:  # the results are still shown
+                call.report(error)
             report.finish(call.errors)
         return DONE
 
@@ -86,11 +92,10 @@ class Run(Command):
 
     def _workload(self, call: Call, seed: int) -> tuple[workloads.Workload, str]:
         if self.pairs:
-            return workloads.pair_file(self.pairs, call.report), "pairs"
+            return pair_files.read_pairs(self.pairs, call.report), "pairs"
         if self.data and self.model:
-            return workloads.each_with_each(
-                call.samples([self.data]), list(call.samples([self.model]))
-            ), "files"
+            models = list(call.samples([self.model]))
+            return workloads.each_with_each(call.samples([self.data]), models), "files"
         return workloads.synthetic_letters(seed), "letters"
 
     def _save(self, report: Report, rows: list[dict[str, Any]], call: Call) -> None:
@@ -109,9 +114,9 @@ class Run(Command):
 def _trials(experiment: Experiment, pool: Pool, call: Call) -> Iterator[Trial]:
     """The trials that succeed. A fault is reported once, however many trials it spoils."""
     cases, seen = experiment.workload.cases, set()
-    for result in experiment.run(
-        output.progress(cases, "Matching") if isinstance(cases, list) else cases, pool
-    ):
+    if isinstance(cases, list):
+        cases = output.progress(cases, "Matching")
+    for result in experiment.run(cases, pool):
         if isinstance(result, Trial):
             yield result
         elif str(result) not in seen:

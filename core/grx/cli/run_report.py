@@ -9,6 +9,7 @@ import numpy as np
 from grx.cli import output
 from grx.experiments.summaries import Mean, Summary, describe
 from grx.experiments.trials import Experiment, Trial
+from grx.samples import Sample
 from grx.values.picture import Layer, Pair, Picture, Tone
 
 PICTURED = 6
@@ -22,13 +23,8 @@ class Report:
     def __init__(
         self, experiment: Experiment, source: str, settings: dict[str, Any], json: bool, keep: bool
     ) -> None:
-        self.experiment, self.source, self.settings, self.json, self.keep = (
-            experiment,
-            source,
-            settings,
-            json,
-            keep,
-        )
+        self.experiment, self.source, self.settings = experiment, source, settings
+        self.json, self.keep = json, keep
         self.swept = list(experiment.settings[0].swept)
         self.title = (
             "Synthetic letters" if source == "letters" else (settings["pairs"] or settings["data"]).name
@@ -92,25 +88,22 @@ class Report:
                     np.flatnonzero((mapping >= 0) & (mapping != trial.truth)).tolist(), "deviating"
                 )
                 legend["deviating"] = "matched wrongly"
-            left, right = (
-                Layer(trial.data.graph, node_tones=tones),
-                self.experiment.workload.models[trial.pair[1]].graph,
-            )
+            left, right = Layer(trial.data.graph, node_tones=tones), self._model(trial).graph
             pairs.append(Pair(left, right, mapping, f"{self._caption(trial)}\n{self._verdict(trial)}"))
         return Picture(pairs, legend=legend)
 
+    def _model(self, trial: Trial) -> Sample:
+        return self.experiment.workload.models[trial.pair[1]]
+
     def _described(self, trial: Trial) -> dict[str, Any]:
-        setting, model = (
-            self.experiment.settings[trial.setting],
-            self.experiment.workload.models[trial.pair[1]],
-        )
+        setting, model = self.experiment.settings[trial.setting], self._model(trial)
         names = {"data": trial.data.name, "model": model.name, "matcher": setting.conditions.matcher}
         return (
             names | setting.swept | {"repeat": trial.repeat} | vars(trial.match) | {"correct": trial.correct}
         )
 
     def _caption(self, trial: Trial) -> str:
-        model = self.experiment.workload.models[trial.pair[1]].name
+        model = self._model(trial).name
         setting = describe(self.experiment.settings[trial.setting].swept, self.swept)
         return f"{trial.data.name} -> {model}" + (f" ({setting})" if setting else "")
 
@@ -125,7 +118,7 @@ class Report:
         return ", ".join(parts if match.converged else [*parts, "cut short by the matcher's budget"])
 
     def _show_nodes(self, trial: Trial) -> None:
-        match, partners = trial.match, [*self.experiment.workload.models[trial.pair[1]].graph.ids, "-"]
+        match, partners = trial.match, [*self._model(trial).graph.ids, "-"]
         columns = {"node": trial.data.graph.ids, "partner": [partners[node] for node in match.mapping]}
         if match.confidence is not None:
             sure = zip(match.confidence, match.mapping, strict=True)

@@ -63,8 +63,11 @@ class Verify(Judging):
                 rejected += not result.verdict.accepted
                 pictured = sorted([*pictured, result], key=lambda one: (not one.wrong, one.verdict.accepted))
                 del pictured[_PICTURED:]
-            if self.picture and pictured:
-                _draw(pictured, self.picture)
+            try:
+                if self.picture and pictured:
+                    _draw(pictured, self.picture)
+            except GrxError as error:  # the verdicts are still shown
+                call.report(error)
             count = sum(map(len, scores.values()))
             rates = error_rates(scores[GENUINE], scores[FORGED], threshold)
             if self.json:

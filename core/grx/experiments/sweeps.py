@@ -93,4 +93,4 @@ def read_yaml(path: Path) -> dict[str, str]:
 
 
 def _values(given: object) -> list[str]:
-    return [part.strip() for part in str(given).split(",")]
+    return [part.strip() for part in str(given).strip().removesuffix(",").split(",")]

@@ -7,6 +7,7 @@ lacks as much of that likeness as a skilled forgery does.
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ import numpy as np
 
 import grx
 from grx import Graph, GrxError, GrxWarning
-from grx.errors import located
+from grx.errors import located, unknown
 from grx.interfaces.verifier import Examiner, Verifier
 from grx.pool import Pool
 from grx.values.arrays import Floats
@@ -45,6 +46,9 @@ class Tolerant(Verifier):
 
     def enroll(self, genuine: Sequence[Graph], pool: Pool) -> Examiner:
         samples = _distinct(genuine)
+        if len(samples) < len(genuine):
+            message = f"copies count once, so the {len(genuine)} samples are only {len(samples)}"
+            warnings.warn(message, GrxWarning, stacklevel=3)
         cues = _mutual(samples, pool)
         examiner = SampleExaminer(samples, _usual(samples, cues))
         for sample, own in zip(samples, cues, strict=False):
@@ -57,7 +61,10 @@ class Tolerant(Verifier):
         with located(f"grammar {grammar.name}"):
             samples = _distinct([graph for graph, _ in storing.derived(grammar)])
             stated = {cue: grammar.attributes[cue] for cue in CUES if cue in grammar.attributes}
-            if len(stated) < len(CUES):
+            if absent := [cue for cue in CUES if cue not in stated]:
+                for name in grammar.attributes:
+                    if name not in CUES and get_close_matches(name.lower(), absent, cutoff=0.8):
+                        raise unknown("attribute", name, absent)
                 stated = dict(zip(CUES, _usual(samples, _mutual(samples, Pool())), strict=True)) | stated
             for cue, least in zip(CUES, (0.01, 0, 0), strict=True):
                 if not (isinstance(figure := stated[cue], int | float) and least <= figure <= 10):
