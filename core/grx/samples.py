@@ -14,7 +14,7 @@ from grx.values.graph import Graph
 
 _LISTS = {".cxl"}  # inside a folder, a list would repeat the files beside it
 _NO_GRAPHS = {".grm"}
-_IGNORED = re.compile(r"\..*|(read_?me|licen[cs]e|copying|notice|changelog|citation|notes?)\.txt", re.I | re.S)
+_IGNORED = re.compile(r"(?is)\..*|(read_?me|licen[cs]e|copying|notice|changelog|citation|notes?)\.txt")
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,9 @@ def read_samples(
 def _sources(path: Path) -> list[Source]:
     if os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
         readable = suffixes("reads").keys() - _LISTS - _NO_GRAPHS
-        inside = sorted(file.relative_to(path) for file in files_under(path) if file.suffix.lower() in readable)
+        inside = sorted(
+            file.relative_to(path) for file in files_under(path) if file.suffix.lower() in readable
+        )
         if not inside:
             raise GrxError(f"{path}: the folder holds no file that grx reads")
         return [
@@ -84,7 +86,7 @@ def _sources(path: Path) -> list[Source]:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """All but hidden files and notes. Links are followed, but never back to a folder that holds them."""
+    """All but hidden files and notes. Links are followed, but not back to a folder that holds them."""
     for parent, folders, files in os.walk(folder, followlinks=True):
         real = Path(parent).resolve()
         folders[:] = [f for f in folders if f[0] != "." and not real.is_relative_to((real / f).resolve())]

@@ -102,6 +102,17 @@ def test_a_part_is_found_in_the_whole_either_way_round(part, whole):
     assert (grx.match(b, piece).mapping[truth[kept]] == np.arange(part)).mean() > 0.9
 
 
+@pytest.mark.parametrize("size", [60, 140, 1000])
+def test_an_evenly_sampled_outline_does_not_slide(size):
+    rng, angles = np.random.default_rng(size), np.arange(size) * 2 * np.pi / size
+    ring = [[node, (node + 1) % size] for node in range(size)]
+    for _ in range(5):
+        radii = 1 + sum(rng.normal(0, 0.25 / k) * np.cos(k * angles + rng.uniform(0, 6)) for k in range(2, 7))
+        points = radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+        copy = moved(grx.Graph(points + rng.normal(0, 0.5 / size, points.shape), ring), rng)
+        assert correct_share(grx.match(grx.Graph(points, ring), copy).mapping, range(size)) > 0.95
+
+
 def test_unrelated_large_graphs_stay_unmatched_and_say_so():
     a, b, _ = pair(1000, outliers=1)
     found = grx.match(a, b)
@@ -175,6 +186,14 @@ def test_isomorphisms_are_found_without_coordinates(matcher):
         a = grx.Graph(None, list(nx.gnp_random_graph(30, 0.2, seed).edges), size=30)
         order = np.random.default_rng(seed).permutation(30)
         assert grx.match(renumbered(a, order), a, matcher).mapping.tolist() == order.tolist()
+
+
+@pytest.mark.parametrize("placed", [False, True])
+def test_relaxation_leaves_a_match_of_many_symmetries_whole(placed):
+    angles = np.arange(40) * np.pi / 20
+    points = [[0, 0], *zip(np.cos(angles), np.sin(angles), strict=True)] if placed else None
+    star = grx.Graph(points, [[0, leaf] for leaf in range(1, 41)])
+    assert grx.match(star, star, "cliques").score == pytest.approx(1)
 
 
 def test_graduated_assignment_finds_a_subgraph():

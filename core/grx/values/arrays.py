@@ -29,7 +29,7 @@ def coordinates(given: ArrayLike, what: str, dimensions: tuple[int, ...] = ()) -
     if points.ndim != 2 or points.shape[1] not in (dimensions or range(1, points.shape[1] + 1)):
         wanted = " or ".join(f"(n, {d})" for d in dimensions or "d")
         raise GrxError(f"expected coordinates of shape {wanted}, a row a {what}, not {points.shape}")
-    if not np.isfinite(points).all():
+    if np.count_nonzero(np.isfinite(points)) < points.size:
         row = int(np.isfinite(points).all(axis=1).argmin())
         raise GrxError(f"{what} {row} is at {tuple(points[row].tolist())}: coordinates must be finite")
     return frozen(points)

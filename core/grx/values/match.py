@@ -64,7 +64,7 @@ class Match:
 
 def as_mapping(given: ArrayLike, what: str) -> Ints:
     mapping = whole_numbers(given, what)
-    if mapping.ndim != 1 or mapping.min(initial=0) < -1:
+    if mapping.ndim != 1 or np.count_nonzero(mapping < -1):
         raise GrxError(f"{what} must list, for each node, a node number or -1")
     return frozen(mapping)
 
@@ -73,7 +73,7 @@ def require_fit(mapping: Ints, size_a: int, size_b: int, what: str) -> None:
     """Check that `mapping` leads from a graph of `size_a` nodes into one of `size_b`."""
     if len(mapping) != size_a:
         raise GrxError(f"{what} has {len(mapping)} entries, but the first graph has {size_a} nodes")
-    if mapping.max(initial=-1) >= size_b:
+    if np.count_nonzero(mapping >= size_b):
         node = int(mapping.argmax())
         raise GrxError(
             f"{what} sends node {node} to {mapping[node]}, but the second graph has {size_b} nodes"

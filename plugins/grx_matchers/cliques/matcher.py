@@ -14,7 +14,9 @@ from grx_matchers.starts import Startable, first_matching
 
 _MOST_PAIRS = 300**2  # that a relaxation with no unary factor may try
 _LEAST_ERROR = 1e-6
-_CERTAIN = 0.99  # a node whose first label has this much of its unary factor keeps that label
+# A node keeps its first label if that has nearly all of its unary factor, or so little that the shape must be
+# symmetric: the few rivals that are listed then belong to different matches.
+_SCATTERED, _CERTAIN = 0.4, 0.99
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Cliques(Matcher):
     def match(self, a: Ringed, b: Ringed) -> Match:
         start, rivals, started = first_matching(a.base, b.base)
         sureness = np.where(start < 0, 1 - rivals.weights.sum(axis=1), rivals.confidence(start))
-        doubtful = a.rings.order[sureness[a.rings.order] < _CERTAIN]
+        doubtful = a.rings.order[((sureness > _SCATTERED) & (sureness < _CERTAIN))[a.rings.order]]
         mapping, settled = self._relax(a, doubtful, b, start, rivals)
         mapping = _one_to_one(mapping, start, rivals)
         return conclude(a.base.shape, b.base.shape, mapping, started and settled, rivals.confidence(mapping))

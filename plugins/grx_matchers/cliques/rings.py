@@ -8,6 +8,7 @@ from grx.values.arrays import Ints
 from grx_matchers.shapes import Mesh
 
 LARGEST = 12  # a clique keeps this many of a hub's neighbours: the nearest, or those of the highest degree
+_MOST_HOLDERS = 256  # and a hub stays in the cliques of this many
 
 
 class Rings(NamedTuple):
@@ -26,11 +27,15 @@ def rings_of(mesh: Mesh) -> Rings:
     centres, members = np.repeat(np.arange(size), degrees), mesh.neighbours
     offsets = mesh.points[members] - mesh.points[centres]
     lengths = (offsets**2).sum(axis=1).round(12) if mesh.dimensions else -degrees[members]
-    kept = np.lexsort((lengths, centres))[np.arange(len(members)) - mesh.offsets[centres] < LARGEST]
+    ranks = np.arange(len(members)) - mesh.offsets[centres]
+    kept = np.lexsort((lengths, centres))[ranks < LARGEST]
+    if degrees.max(initial=0) > _MOST_HOLDERS:  # each edge stands twice, so `ranks` serves the members too
+        kept = kept[np.isin(kept, np.lexsort((lengths, members))[ranks < _MOST_HOLDERS])]
     if mesh.dimensions == 2:  # neighbours that lie in one direction stay in the order of their distances
         turns = (np.arctan2(offsets[kept, 1], offsets[kept, 0]) / (2 * np.pi)).round(10) % 1
         kept = kept[np.lexsort((turns, centres[kept]))]
-    centres, members, sizes = centres[kept], members[kept], np.minimum(degrees, LARGEST)
+    centres, members = centres[kept], members[kept]
+    sizes = np.bincount(centres, minlength=size)
     return Rings(
         mesh._replace(offsets=_offsets(sizes), neighbours=members),
         _offsets(np.bincount(members, minlength=size)),

@@ -13,6 +13,7 @@ from grx_matchers.shapes import FREE, Freedom, Shape, agreement, conclude, requi
 from grx_matchers.traits import Columns, columns, shared_traits
 
 _WHOLE = 150  # nodes, up to which graphs are taken whole
+_WHOLE_AT_NEED = 400  # and up to which they are if windows match less than half
 _FLIP = np.array([-1.0, 1.0, 1.0])  # swaps left and right
 
 
@@ -81,4 +82,8 @@ class ProcrustesGrowth(Matcher):
             mapping[back.mapping[matched]] = matched
             return back._replace(mapping=mapping, rivals=back.rivals.reversed(n))
         traits, effort = shared_traits(a.columns, n, b.columns, m), Effort(self.starts, self.width)
-        return (search if m <= _WHOLE else search_windows)(a.cloud, b.cloud, traits, freedom, effort)
+        if m > _WHOLE:
+            outcome = search_windows(a.cloud, b.cloud, traits, freedom, effort)
+            if m > _WHOLE_AT_NEED or 2 * np.count_nonzero(outcome.mapping >= 0) > n:
+                return outcome
+        return search(a.cloud, b.cloud, traits, freedom, effort)

@@ -1,13 +1,14 @@
 """Where to start: a base of two close nodes of a (three in space), and the places in b where it may lie."""
 
 import math
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from grx.jit import inner, leaf
 from grx.values.arrays import Floats, Ints
 from grx_matchers.growth.cloud import Cloud
+from grx_matchers.growth.frames import Frame, frame_of, placed, transform_cost, within
 from grx_matchers.growth.tree import rank_in
 from grx_matchers.shapes import Freedom
 from grx_matchers.traits import Traits, trait_evidence
@@ -15,13 +16,11 @@ from grx_matchers.vectors import (
     ORIGIN,
     Vector,
     cross,
-    dot,
     gap_squared,
     minus,
     norm_squared,
     plus,
     row,
-    scaled,
     store,
     unit,
 )
@@ -33,8 +32,6 @@ _CENTRE_WEIGHT = 0.1
 _SLACK = 0.8  # how far a seed may fall behind the pace of those that are kept
 _BITS = 21  # enough for a node's number
 _FAR = 1e9
-
-Frame: TypeAlias = tuple[Vector, Vector, Vector, Vector]  # the middle of a base, and axes as long as it is
 
 
 @inner
@@ -99,7 +96,7 @@ def choose_seeds(
     a seed is preferred if it also lays centre on centre, which tells the places in a regular grid apart.
     """
     frame = _frame(a.mesh.points, base[0], base[min(1, len(base) - 1)], base[-1], len(base))
-    quarry = _Quarry(base, frame, _probes(a, base, frame), _within(frame, ORIGIN), _CENTRE_WEIGHT * centred)
+    quarry = _Quarry(base, frame, _probes(a, base, frame), within(frame, ORIGIN), _CENTRE_WEIGHT * centred)
     codes, costs = np.empty(count, np.int64), np.full(count, np.inf)
     _rank_images(quarry, b, traits, freedom, codes, costs, np.empty((2 * b.companions.shape[1], 3)))
     while count and costs[count - 1] == np.inf:
@@ -133,8 +130,8 @@ def _rank_images(
                         cost = np.inf
                         break
                 if cost < bar:
-                    offset = norm_squared(_placed(image, quarry.centre)) / b.spacing[first] ** 2
-                    cost += _transform_cost(quarry.frame, image, freedom) + quarry.centre_weight * math.log(
+                    offset = norm_squared(placed(image, quarry.centre)) / b.spacing[first] ** 2
+                    cost += transform_cost(quarry.frame, image, freedom) + quarry.centre_weight * math.log(
                         1 + offset
                     )
                     if cost < bar:
@@ -152,22 +149,7 @@ def _gather(points: Floats, companions: Ints, first: int, second: int, around: F
 
 @leaf
 def _frame(points: Floats, first: int, second: int, third: int, length: int) -> Frame:
-    along = minus(row(points, second), row(points, first))
-    along = along if norm_squared(along) > 1e-20 else (1e-10, 0.0, 0.0)
-    up = unit(cross(along, minus(row(points, third), row(points, first)))) if length == 3 else (0.0, 0.0, 1.0)
-    middle = plus(row(points, first), scaled(0.5, along))
-    return middle, along, cross(up, along), scaled(math.sqrt(norm_squared(along)), up)
-
-
-@leaf
-def _within(frame: Frame, place: Vector) -> Vector:
-    offset = scaled(1 / norm_squared(frame[1]), minus(place, frame[0]))
-    return dot(offset, frame[1]), dot(offset, frame[2]), dot(offset, frame[3])
-
-
-@leaf
-def _placed(frame: Frame, u: Vector) -> Vector:
-    return plus(plus(frame[0], scaled(u[0], frame[1])), plus(scaled(u[1], frame[2]), scaled(u[2], frame[3])))
+    return frame_of(row(points, first), row(points, second), row(points, third), length == 3)
 
 
 @inner
@@ -184,24 +166,15 @@ def _probes(a: Cloud, base: Ints, frame: Frame) -> Floats:
                 fresh &= other != node
             if fresh:
                 nodes[len(base) + count] = node
-                store(probes[count], _within(frame, row(a.mesh.points, node)))
+                store(probes[count], within(frame, row(a.mesh.points, node)))
                 count += 1
     return probes[:count]
 
 
 @leaf
 def _probe_cost(image: Frame, probe: Vector, around: Floats) -> float:
-    place, miss = _placed(image, probe), np.inf
+    place, miss = placed(image, probe), np.inf
     for index in range(len(around)):
         gap = norm_squared(minus(row(around, index), place))
         miss = gap if gap < miss else miss
     return miss / (miss + _TOLERANCE * (0.25 + norm_squared(probe)) * norm_squared(image[1]))
-
-
-@leaf
-def _transform_cost(frame: Frame, image: Frame, freedom: Freedom) -> float:
-    """The cost of a turn or a stretch that is forbidden, and a trace of one for any turn."""
-    sizes = norm_squared(frame[1]), norm_squared(image[1])
-    turn = 1 - (dot(frame[1], image[1]) + dot(frame[2], image[2])) / (2 * math.sqrt(sizes[0] * sizes[1]))
-    cost = turn * (1e-4 if freedom.rotate else 6.0)
-    return cost + math.log(sizes[1] / sizes[0] / freedom.scale**2) ** 2 if freedom.scale else cost

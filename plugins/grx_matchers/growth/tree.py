@@ -8,7 +8,7 @@ from grx.jit import inner, leaf
 from grx.values.arrays import Floats, Ints
 from grx_matchers.vectors import Vector, minus, norm_squared, row
 
-_LEAF = 16
+_LEAF = 10
 
 
 class Tree(NamedTuple):

@@ -13,6 +13,7 @@ from grx_matchers.growth.beam import Beam, Findings, enter_rivals, grow, new_fin
 from grx_matchers.growth.cloud import Cloud
 from grx_matchers.growth.model import MATERIALS, Patch, Problem, pose
 from grx_matchers.growth.patches import around, cut_patch, select
+from grx_matchers.growth.poses import posed_seeds
 from grx_matchers.growth.search import Effort, Outcome
 from grx_matchers.growth.seeds import choose_base, choose_origins, choose_seeds
 from grx_matchers.rivals import Rivals, new_rivals
@@ -21,7 +22,7 @@ from grx_matchers.traits import Traits
 from grx_matchers.vectors import row
 
 _WINDOW = 44  # nodes of a
-_CORE = 34  # the innermost of them, whose partners are kept: those on the rim lack their surroundings
+_CORE = 35  # the innermost of them, whose partners are kept: those on the rim lack their surroundings
 _CANDIDATES = 62  # nodes of b
 _ANCHORS = 10  # the fewest that hold a window
 _SEEDS = 8
@@ -58,8 +59,9 @@ def search_windows(a: Cloud, b: Cloud, traits: Traits, freedom: Freedom, effort:
     task = Task(a, b, traits, freedom, np.argsort(np.vecdot(a.mesh.points, a.mesh.points)))
     small = n <= _WINDOW  # one window is all of it, so even a doubtful match is worth giving
     best, most = Outcome(np.full(n, -1), new_rivals(n), -np.inf, False), 0
-    for run, origin in enumerate(_origins(a, min(2 * effort.starts, n)).tolist()):
-        left, right, findings = _plant(task, origin, run % 4 == 0)
+    origins = _origins(a, min(2 * effort.starts, n))
+    for run in range(len(origins)):
+        left, right, findings = _plant(task, origins, run)
         score = float(findings.best[0])
         found = score > _FOUND * len(left.nodes) + _LUCK / len(left.nodes)
         if not (found or small):
@@ -84,11 +86,13 @@ def _origins(a: Cloud, count: int) -> Ints:
 
 
 @kernel
-def _plant(task: Task, origin: int, centred: bool) -> tuple[Patch, Patch, Findings]:
+def _plant(task: Task, origins: Ints, run: int) -> tuple[Patch, Patch, Findings]:
     """Match the window around an origin from each of its seeds in turn, and return the best."""
     a, b, traits, freedom, everyone = task
-    base, slots = choose_base(a, origin, everyone), np.full(len(b.spacing), -1)
-    seeds = choose_seeds(a, base, b, traits, freedom, _SEEDS, centred)
+    base, slots = choose_base(a, origins[run], everyone), np.full(len(b.spacing), -1)
+    seeds = posed_seeds(a, base, origins, b, freedom)
+    if run % 2 or not len(seeds):
+        seeds = choose_seeds(a, base, b, traits, freedom, _SEEDS, run % 4 < 2)
     left = cut_patch(a, base, around(a, row(a.mesh.points, base[0]), _WINDOW), slots)
     record = -np.inf
     for rank in range(len(seeds)):
