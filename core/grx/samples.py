@@ -86,7 +86,7 @@ def _sources(path: Path) -> list[Source]:
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """All but hidden files and notes. Links are followed, but not back to a folder that holds them."""
+    """All but hidden files and notes. Links are followed, but not round in a circle."""
     for parent, folders, files in os.walk(folder, followlinks=True):
         real = Path(parent).resolve()
         folders[:] = [f for f in folders if f[0] != "." and not real.is_relative_to((real / f).resolve())]
