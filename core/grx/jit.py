@@ -1,15 +1,18 @@
-"""The decorators for compiled code."""
+"""The decorators for compiled code. This module alone leans on numba's internals, hence its narrow pin."""
 
+import gc
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 
@@ -39,17 +42,42 @@ def leaf(function: F) -> F:
 
 def _callee(function: F, **options: bool) -> F:
     fixed = {"nopython": True, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, _Callee(function, targetoptions=fixed | options))
+    return cast(F, _Callee(function, targetoptions=fixed | options, pipeline_class=_CalleeCompiler))
 
 
 class _Callee(CPUDispatcher):  # type: ignore[misc]
-    """Compiled once for each list of types, however many constants its callers pass."""
+    """Translated once for each list of types, however many constants its callers pass."""
 
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
         return super().get_call_template(tuple(map(numba.types.unliteral, args)), kws)
 
+    def add_overload(self, result: Any) -> None:
+        key = partial(self.py_func)  # stands in for the machine code, by which numba looks a callee up
+        self.targetctx.insert_user_function(key, result.fndesc, [result.library])
+        self.overloads[tuple(result.signature.args)] = result._replace(entry_point=key)
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.py_func(*args, **kwargs)
+
+
+class _CalleeCompiler(Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.flags.no_compile = True
+        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), "callee")
+
+
+class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """Stays LLVM code. The kernel that links it is optimised and assembled, once, with all that it calls."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
@@ -69,18 +97,24 @@ def _stamp(folder: Path) -> list[tuple[float, int]]:
     return above + [(stat.st_mtime, stat.st_size) for stat in map(Path.stat, sorted(folder.glob("*.py")))]
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explains, once, why the first run is slow."""
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Explains, once, why the first run is slow, and spares the compiler the garbage collector."""
 
-    given = False
+    explained, depth, collecting = False, 0, True
 
     def on_start(self, _: object) -> None:
-        if not self.given:
-            self.given = True
+        if not self.explained:
+            self.explained = True
             logging.getLogger("grx").info("Compiling kernels for this machine; later runs skip this step.")
+        if not self.depth:
+            self.collecting = gc.isenabled()
+            gc.disable()
+        self.depth += 1
 
     def on_end(self, _: object) -> None:
-        pass
+        self.depth -= 1
+        if not self.depth and self.collecting:
+            gc.enable()
 
 
-event.register("numba:compile", _CompileNotice())
+event.register("numba:compile", _Compiling())

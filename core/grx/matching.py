@@ -1,6 +1,6 @@
 """Matching pairs of graphs through the matcher plugins."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -47,35 +47,39 @@ class CheckedMatcher:
             raise GrxError(
                 f"expected a grx.Graph, not {type(graph).__name__}: use grx.Graph(points) or grx.read"
             )
-        return Prepared(len(graph), self.plugin.prepare(graph))
+        return Prepared(len(graph), self._call(self.plugin.prepare, graph))
 
     def match(self, a: Prepared, b: Prepared, start: Ints | None = None) -> Match:
-        try:
-            found = (
-                self.plugin.match(a.data, b.data)
-                if start is None
-                else self.plugin.refine(a.data, b.data, start)
-            )
-        except InvalidMatchError as error:
-            raise self._fault(error) from error
+        if start is None:
+            found = self._call(self.plugin.match, a.data, b.data)
+        else:
+            found = self._call(self.plugin.refine, a.data, b.data, start)
         if not isinstance(found, Match):
-            raise self._fault(f"expected a grx.Match, not {type(found).__name__}")
+            raise self._invalid(f"expected a grx.Match, not {type(found).__name__}")
         try:
             require_fit(found.mapping, a.size, b.size, "the mapping")
         except GrxError as error:
-            raise self._fault(error) from error
+            raise self._invalid(error) from error
         return found
 
     def distances(self, query: Any, models: Sequence[Any]) -> Floats:
-        try:
-            found = np.asarray(self.plugin.distances(query, models), np.float64)
-        except InvalidMatchError as error:
-            raise self._fault(error) from error
+        found = np.asarray(self._call(self.plugin.distances, query, models), np.float64)
         if found.shape != (len(models),):
-            raise self._fault(f"expected {len(models)} distances, not the shape {found.shape}")
+            raise self._invalid(f"expected {len(models)} distances, not the shape {found.shape}")
         return found
 
-    def _fault(self, detail: object) -> GrxError:
+    def _call(self, method: Callable[..., Any], *arguments: object) -> Any:
+        """A fault of the plugin's own is put down to it by name, so that a batch can go on."""
+        try:
+            return method(*arguments)
+        except InvalidMatchError as error:
+            raise self._invalid(error) from error
+        except GrxError:
+            raise
+        except Exception as error:
+            raise GrxError(f"the {self.entry} failed: {type(error).__name__}: {error}") from error
+
+    def _invalid(self, detail: object) -> GrxError:
         return GrxError(f"the {self.entry} gave an invalid result: {detail}")
 
 

@@ -106,6 +106,12 @@ def test_an_invalid_mapping_names_its_matcher(install, result):
         grx.match(TRIANGLE, TRIANGLE, "mine")
 
 
+def test_a_matcher_that_raises_is_named(install, cli):
+    install("faulty", HOOK.format(name="mine") + MATCHER.format(result="1 / 0"))
+    outcome = cli("run", "matcher=mine")
+    assert outcome.status == 2 and "package faulty failed: ZeroDivisionError" in outcome.err
+
+
 def test_conformance_catches_a_matcher_that_crashes_on_the_empty_graph(install):
     install(
         "faulty",

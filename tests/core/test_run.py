@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -182,6 +183,7 @@ def test_shipped_experiments(cli, files, name, settings):
         (["a.ieg"], "data=FILE"),
         (["data=gone.ieg", "model=b.ieg"], "gone.ieg: No such file"),
         (["data=a.ieg", "model=b.ieg", "picture=a.ieg"], "overwrite"),
+        (["data=.", "model=b.ieg", "out=a.ieg"], "overwrite"),
         (["picture=nowhere/m.svg"], "no folder"),
         (["picture=m.gxl"], ".svg or a .png"),
         (["pairs=a.ieg"], "a.ieg:1: not valid JSON"),
@@ -222,6 +224,14 @@ def test_help_loads_no_heavy_library():
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
     assert "typer" in loaded and not {"numpy", "numba", "scipy"} & set(loaded)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_standard_output_is_an_error_and_no_traceback():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "-m", "grx", "plugins", "dataset", "--json"]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2 and "No space left" in done.stderr and "Traceback" not in done.stderr
 
 
 def test_ctrl_c_leaves_an_earlier_result(files):

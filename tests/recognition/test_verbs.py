@@ -68,6 +68,19 @@ def test_a_bad_file_is_named_and_the_rest_are_finished(here, cli):
     assert done.json["accuracy"] == 1
 
 
+def test_a_model_from_some_inputs_does_not_replace_one_from_all(here, cli):
+    whole = (here / "m.grm").read_text()
+    (here / "train/E/0.png").write_text("not an image")
+    assert cli("learn", "train", "out=m.grm").status == 2
+    assert (here / "m.grm").read_text() == whole
+
+
+def test_a_picture_does_not_replace_a_scan_in_an_input_folder(here, cli):
+    before = (here / "test/E/0.png").read_bytes()
+    assert "overwrite" in cli("classify", "m.grm", "test", "picture=test/E/0.png").err
+    assert (here / "test/E/0.png").read_bytes() == before
+
+
 def test_the_model_is_a_grammar_file_like_any_other(here, cli):
     for words in ("check", "m.grm"), ("draw", "m.grm", "out=m.svg"), ("sample", "m.grm", "name=T", "count=2"):
         assert cli(*words).status == 0

@@ -35,6 +35,11 @@ class Call:
         self.errors.append(str(error))
         output.error(error)
 
+    def protect(self, out: Path | None) -> None:
+        """What was learnt from only some of the inputs must not replace an earlier result."""
+        if self.errors and out and out.exists():
+            raise GrxError(f"{out} is kept as it was, since some samples could not be used")
+
     def samples(self, paths: Iterable[Path]) -> Iterator[Sample]:
         """Stream the graphs of files, folders and lists, with a progress bar if that takes long."""
         batch = output.progress(sources(paths, self.report), "Reading")
@@ -82,14 +87,20 @@ class Command(Options, ABC):
             with located(out := given[name]):
                 if not out.parent.is_dir():
                     raise GrxError(f"there is no folder {out.parent}")
-                if os.path.realpath(out) in map(os.path.realpath, others):
-                    raise GrxError(f"{name}= would overwrite a file that this command uses; name another")
+                require_apart(out, others)
                 if name in _PICTURES and format_for(out, "writes") is not format_for(Path("a.svg"), "writes"):
                     raise GrxError(f"{name}= takes an .svg or a .png file")
 
     @abstractmethod
     def run(self, call: Call) -> int:
         """Do the work, print the result, and return DONE or REJECTED."""
+
+
+def require_apart(out: Path, others: list[Path]) -> None:
+    """Refuse an output that is another file of the command, or is in one of its folders or lists."""
+    batch = sources(others, lambda _: None) if out.exists() else []
+    if os.path.realpath(out) in map(os.path.realpath, [*others, *(source.file.path for source in batch)]):
+        raise GrxError("this would overwrite an input, or another output; name another file")
 
 
 def shipped(dataset: str, path: Path, suffix: str) -> Path:

@@ -5,12 +5,11 @@ from typing import Any
 
 from grx import registry
 from grx.cli import output
-from grx.cli.command import DONE, Call, Command
+from grx.cli.command import DONE, Call, Command, require_apart
 from grx.errors import GrxError, located, unknown
 from grx.files import format_for, write
 from grx.interfaces.format import Listed
 from grx.options import Options, option
-from grx.samples import sources
 from grx.values.graph import Graph
 from grx.values.ink import Ink
 
@@ -51,8 +50,6 @@ class Writing(Command):
             raise unknown("name", self.name, [getattr(item, "name", "") for item, _ in found[:1000]])
 
     def save(self, call: Call, items: list[object], out: Path) -> int:
-        if out.exists() and any(path.exists() and out.samefile(path) for path in _inputs(call.paths[0])):
-            raise GrxError(f"{out}: this would overwrite an input; name another file")
         if call.errors and not items:
             raise GrxError(f"{out} is not written, as nothing could be read")
         with located(out):
@@ -77,10 +74,6 @@ class Convert(Writing):
         source, out = call.paths
         with located(out):
             format_for(out, "writes")
+            require_apart(out, [source])
         call.reader.options.setdefault("omissions", True)
         return self.save(call, [item for item, _ in self.contents(call, source)], out)
-
-
-def _inputs(path: Path) -> list[Path]:
-    """A file, list or folder, and the files in it."""
-    return [path, *(source.file.path for source in sources([path], lambda _: None))]

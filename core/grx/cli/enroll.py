@@ -26,8 +26,7 @@ class Enroll(Learning):
     def run(self, call: Call) -> int:
         out, options = self.checked(call)
         graphs = list(_genuine(call, registry.load(self.kind, self.mode).pick(options)))
-        if call.errors and out.exists():
-            raise GrxError(f"{out} is kept as it was, since some samples could not be used")
+        call.protect(out)
         writer = verification.enroll(graphs, **options)
         writer.save(out)
         if self.json:

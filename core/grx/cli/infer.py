@@ -41,6 +41,7 @@ class Infer(EngineCommand):
         for sample in samples:
             with reported(call, sample.name):
                 graphs.append(ie_graph(sample.graph, directions))
+        call.protect(self.out)
         name = self.name or (self.out.stem if self.out else "inferred")
         grammar = languages.infer(graphs, self.engine, directions=directions, name=name, **options)
         if self.out:

@@ -27,20 +27,31 @@ def launch(verb: str, target: str, words: list[str]) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("always", GrxWarning)
             warnings.showwarning = lambda message, *_, **__: output.warning(str(message))
-            return _run(verb, resolve_name(target), words)
+            status = _run(verb, resolve_name(target), words)
+        sys.stdout.flush()
+        return status
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # nothing is left to flush into
+        _discard_output()
         return _PIPE_CLOSED
     except (GrxError, OSError) as error:
         output.error(error)
-        if "--json" in words:
-            output.print_json({"errors": [str(error)]})
+        try:
+            if "--json" in words:
+                output.print_json({"errors": [str(error)]})
+            sys.stdout.flush()
+        except OSError:  # the fault is in the output itself
+            _discard_output()
         return UNUSABLE
     except KeyboardInterrupt:
         output.note("Interrupted.")
         return INTERRUPTED
     finally:
         logger.removeHandler(notices)
+
+
+def _discard_output() -> None:
+    """Keep Python from failing once more, as it flushes on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run(verb: str, command: type[Command], words: list[str]) -> int:

@@ -18,6 +18,7 @@ class Learn(Learning):
     def run(self, call: Call) -> int:
         out, options = self.checked(call)
         samples = list(call.samples(call.paths))
+        call.protect(out)
         graphs, labels = [sample.graph for sample in samples], [sample.label for sample in samples]
         model = recognition.learn(graphs, labels, **options)
         model.save(out)
