@@ -58,11 +58,11 @@ def cpd(a, b):
 
     x, y = _arrays(a)[0], _arrays(b)[0]
     moved = [RigidRegistration(X=y, Y=x @ _rotation(turn), w=0.1).register()[0] for turn in _angles(8)]
-    return min((_assign(points, y) for points in moved), key=lambda result: result[0])[1]
+    return min((_assign(points, y, 0.1) for points in moved), key=lambda result: result[0])[1]
 
 
 def icp(a, b):
-    """Assignment and Procrustes in turn, from the best 4 of 24 turns."""
+    """Assignment and Procrustes on the nearer pairs in turn, from the best 4 of 24 turns."""
     x, y = _arrays(a)[0], _arrays(b)[0]
     starts = sorted(
         (x @ _rotation(turn) for turn in _angles(24)), key=lambda p: cdist(p, y).min(axis=1).sum()
@@ -71,10 +71,12 @@ def icp(a, b):
     for points in starts[:4]:
         previous = None
         for _ in range(20):
-            cost, mapping = _assign(points, y)
+            cost, mapping = _assign(points, y, 0.2)
             if np.array_equal(mapping, previous):
                 break
-            points, previous = _fit(points, mapping >= 0, y[mapping[mapping >= 0]]), mapping
+            misses = np.where(mapping < 0, np.inf, np.linalg.norm(points - y[mapping], axis=1))
+            near = misses <= 2 * np.median(misses[mapping >= 0])
+            points, previous = _fit(points, near, y[mapping[near]]), mapping
         results.append((cost, mapping))
     return min(results, key=lambda result: result[0])[1]
 
@@ -136,8 +138,9 @@ def _rotation(angle):
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
 
 
-def _assign(x, y):
-    cost = cdist(x, y, "sqeuclidean")
+def _assign(x, y, width):
+    """Optimal assignment, under a cost that lets an outlier weigh only so much."""
+    cost = np.log1p(cdist(x, y, "sqeuclidean") / width**2)
     rows, columns = linear_sum_assignment(cost)
     mapping = np.full(len(x), -1)
     mapping[rows] = columns

@@ -14,6 +14,7 @@ from grx_matchers.traits import Columns, columns, shared_traits
 
 _WHOLE = 150  # nodes, up to which graphs are taken whole
 _WHOLE_AT_NEED = 400  # and up to which they are if windows match less than half
+_SLOTS_A_NODE = 4  # a wider beam gains nothing on a small graph
 _FLIP = np.array([-1.0, 1.0, 1.0])  # swaps left and right
 
 
@@ -81,7 +82,10 @@ class ProcrustesGrowth(Matcher):
             mapping, matched = np.full(n, -1), np.flatnonzero(back.mapping >= 0)
             mapping[back.mapping[matched]] = matched
             return back._replace(mapping=mapping, rivals=back.rivals.reversed(n))
-        traits, effort = shared_traits(a.columns, n, b.columns, m), Effort(self.starts, self.width)
+        traits, effort = (
+            shared_traits(a.columns, n, b.columns, m),
+            Effort(self.starts, min(self.width, _SLOTS_A_NODE * m)),
+        )
         if m > _WHOLE:
             outcome = search_windows(a.cloud, b.cloud, traits, freedom, effort)
             if m > _WHOLE_AT_NEED or 2 * np.count_nonzero(outcome.mapping >= 0) > n:
