@@ -1,8 +1,10 @@
 """Learning, ranking and the model file, through Python."""
 
 import math
+import os
 import re
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -226,7 +228,7 @@ def test_the_cache_is_used_and_disposable(saved, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(grx, "expand", pytest.fail)
         assert answers(grx.load(saved), graphs) == expected
-    (kept,) = (saved.parent / "cache/grx").iterdir()
+    (kept,) = Path(os.environ["XDG_CACHE_HOME"], "grx").iterdir()
     whole = kept.read_bytes()
     for damaged in b"", b"nonsense", whole[:999], whole[:999] + b"xx" + whole[1001:]:
         kept.write_bytes(damaged)

@@ -105,7 +105,7 @@ def test_a_file_a_class(mode, tmp_path, cli):
         (["learn", "train", "out=m.txt"], "ends in .grm"),
         (["learn", "train", "out=nowhere/m.grm"], "no folder"),
         (["learn", "train", "out=m.grm", "variants=0"], "variants=0"),
-        (["learn", "nothing", "out=m.grm"], "no examples"),
+        (["learn", "nothing", "out=m.grm"], "m.grm is kept"),
         (["classify", "test", "m.grm"], "ends in .grm"),
         (["classify", "absent.grm", "test"], "absent.grm"),
         (["classify", "m.grm", "test", "picture=why.doc"], "why.doc"),
