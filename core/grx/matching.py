@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from grx import registry
 from grx.errors import GrxError
 from grx.interfaces.matcher import Matcher
-from grx.pool import Pool
+from grx.pool import Pool, batched
 from grx.values.arrays import Floats, Ints
 from grx.values.graph import Graph
 from grx.values.match import InvalidMatchError, Match, as_mapping, require_fit
@@ -108,7 +107,7 @@ def distances(
     """The (queries, models) table of distances. The result is the same for any number of workers."""
     chosen, pool = CheckedMatcher(matcher, **options), Pool(workers=workers, scheduler=scheduler)
     prepared = (chosen.prepare(model).data for model in models)
-    blocks = list(iter(lambda: list(islice(prepared, _MODELS_A_TASK)), [])) or [[]]
+    blocks = list(batched(prepared, _MODELS_A_TASK)) or [[]]
 
     def tasks() -> Iterator[tuple[Any, int]]:
         for query in queries:

@@ -63,6 +63,12 @@ class Pool(Options):
             yield (lambda item: client.submit(_call, shared, _Opaque(item), pure=False)), max(threads, 1)
 
 
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """Stream `items` in lists of up to `size`, to make tasks of work too small to be worth one each."""
+    rest = iter(items)
+    return iter(lambda: list(islice(rest, size)), [])
+
+
 class _Opaque:
     """Keeps Dask from searching an item for tasks of its own."""
 

@@ -13,7 +13,7 @@ from grx.files import PathLike, Reader
 from grx.interfaces.recognizer import Judge, Recognizer
 from grx.model_file import ModelFile
 from grx.options import Option, require_known
-from grx.pool import Pool
+from grx.pool import Pool, batched
 from grx.values.graph import Graph
 from grx.values.verdict import Candidate
 
@@ -167,8 +167,7 @@ def each_input(
                 results.append(function(as_graph(given, reader)))
         return results
 
-    numbered = enumerate(inputs)
-    tasks = iter(lambda: list(islice(numbered, _INPUTS_A_TASK)), [])
+    tasks = batched(enumerate(inputs), _INPUTS_A_TASK)
     first = list(islice(tasks, 2))
     return chain.from_iterable(map(run, first) if len(first) < 2 else pool.map(run, chain(first, tasks)))
 

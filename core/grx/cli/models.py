@@ -1,7 +1,6 @@
 """What the verbs that make a model share, and those that use one."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
@@ -11,7 +10,7 @@ from grx.cli.command import Call, Command
 from grx.errors import GrxError, located
 from grx.files import DEFAULT_EXTRACTOR, Reader
 from grx.options import Options, option
-from grx.pool import Pool
+from grx.pool import Pool, batched
 from grx.recognition import DEFAULT_MODE
 from grx.samples import Sample, Source, sources
 
@@ -77,7 +76,7 @@ class Judging(Command):
             return found
 
         batch = output.progress(sources(call.paths[1:], call.report), self.activity)
-        for found in pool.map(work, iter(lambda: list(islice(batch, _FILES_A_TASK)), [])):
+        for found in pool.map(work, batched(batch, _FILES_A_TASK)):
             for result in found:
                 if isinstance(result, GrxError):
                     call.report(result)
