@@ -13,29 +13,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import (
-    Any,
-    ClassVar,
-    Literal,
-    Self,
-    Union,
-    get_args,
-    get_origin,
-    get_type_hints,
-)
+from typing import Any, ClassVar, Literal, Self, Union, get_args, get_origin, get_type_hints
 
 from grx.errors import GrxError, unknown
 
-_TRUTH = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_TRUTH = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", Path: "a path"}
 
 
@@ -53,10 +35,15 @@ class Option:
     optional: bool = False
 
     @property
+    def choices(self) -> list[str]:
+        """The values that the option takes, if they can be listed."""
+        return ["true", "false"] if self.type is bool else list(map(str, get_args(self.type)))
+
+    @property
     def expected(self) -> str:
         """The values that the option takes, in words."""
         if get_origin(self.type) is Literal:
-            return "one of " + ", ".join(map(str, get_args(self.type)))
+            return "one of " + ", ".join(self.choices)
         bounds = {"at least": self.least, "above": self.above, "at most": self.most, "below": self.below}
         stated = " and ".join(f"{words} {bound:,}" for words, bound in bounds.items() if math.isfinite(bound))
         return _KINDS[self.type] + (f", {stated}" if stated else "")

@@ -60,6 +60,10 @@ for _name, (_, _summary) in VERBS.items():
 
 
 def main() -> None:
+    if request := os.environ.get("_GRX_COMPLETE"):
+        from grx.cli.completion import answer
+
+        answer(request, os.environ)
     try:
         app(prog_name="grx")
     except SystemExit as stop:
