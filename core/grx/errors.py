@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+_MOST_LISTED = 60
+
 
 class GrxError(Exception):
     """Bad input or bad usage. The message names the place."""
@@ -18,7 +20,12 @@ def unknown(what: str, name: str, known: Iterable[str]) -> GrxError:
     names = sorted(set(known))
     if nearest := get_close_matches(name.lower(), names, n=1):
         return GrxError(f"unknown {what} {name!r}; did you mean {nearest[0]!r}?")
-    return GrxError(f"unknown {what} {name!r}; choose from: {', '.join(names) or 'there are none'}")
+    listed = ", ".join(names if len(names) <= _MOST_LISTED else [*names[:_MOST_LISTED], "..."])
+    return GrxError(f"unknown {what} {name!r}; choose from: {listed or 'there are none'}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 @contextmanager

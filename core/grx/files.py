@@ -1,9 +1,10 @@
 """Reading and writing files through the format plugins, which are chosen by suffix."""
 
+import io
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
@@ -59,7 +60,8 @@ class Reader:
             limits.require_within(path.stat().st_size, limits.FILE_BYTES, "bytes")
             if path.is_dir():
                 raise GrxError("this is a folder, not a file")
-            return list(format_for(path, "reads").pick(self.options).read(path))
+            with (entry := _format_entry(path, "reads")).blamed():
+                return list(entry.loaded.pick(self.options).read(path))
 
     def graphs(self, path: PathLike) -> list[Graph]:
         """The graphs in a file or in the files that it lists."""
@@ -74,10 +76,14 @@ class Reader:
     def graph(self, item: object, source: Listed) -> Graph:
         """One item of a file as a graph, named after the file unless it has a name of its own."""
         with located(source.path):
-            graph = self.extractor.extract(item) if isinstance(item, Ink) else item
+            graph = self._extracted(item) if isinstance(item, Ink) else item
             if not isinstance(graph, Graph):
                 raise GrxError(f"expected graphs, but found a {type(item).__name__.lower()} item")
         return graph.called(graph.name or source.path.stem, source.category or graph.category)
+
+    def _extracted(self, ink: Ink) -> Graph:
+        with registry.find("extractor", self.extractor_name).blamed():
+            return self.extractor.extract(ink)
 
 
 def read_all(path: PathLike, **options: Any) -> list[Graph]:
@@ -120,9 +126,17 @@ def write(items: object, path: PathLike, **options: Any) -> None:
     """Write a graph, a grammar or a picture, or several, in the format that the suffix names."""
     with located(path):
         path = _as_path(path)
-        writer = format_for(path, "writes")(**options)
-        with replacing(path) as file:
-            writer.write(list(items) if isinstance(items, Iterable) else [items], file, path)
+        entry = _format_entry(path, "writes")
+        writer, listed = entry.loaded(**options), list(items) if isinstance(items, Iterable) else [items]
+        with replacing(path) as file, entry.blamed():
+            writer.write(listed, file, path)
+
+
+def as_text(items: Sequence[object], suffix: str) -> str:
+    """What `write` would put in a file with this suffix."""
+    file, path = io.BytesIO(), Path(f"output{suffix}")
+    format_for(path, "writes")().write(items, file, path)
+    return file.getvalue().decode()
 
 
 @contextmanager
@@ -146,13 +160,17 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def format_for(path: Path, use: Use) -> type[Format]:
+    plugin: type[Format] = _format_entry(path, use).loaded
+    return plugin
+
+
+def _format_entry(path: Path, use: Use) -> registry.Entry:
     known, suffix = suffixes(use), path.suffix.lower()
     if suffix not in known:
         raise GrxError(
             f"grx {use} {', '.join(sorted(known))} files, not {suffix or 'those without a suffix'}"
         )
-    plugin: type[Format] = known[suffix].loaded
-    return plugin
+    return known[suffix]
 
 
 def suffixes(use: Use) -> dict[str, registry.Entry]:

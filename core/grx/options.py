@@ -140,4 +140,7 @@ def _declared(cls: type) -> dict[str, Option]:
         given = getattr(cls, name)
         spec = given if isinstance(given, Option) else Option(given)
         declared[name] = replace(spec, type=kind, optional=NoneType in kinds)
+    for name, given in vars(cls).items():
+        if isinstance(given, Option) and name not in declared and not name.startswith("_"):
+            raise TypeError(f"option {name!r} needs a type, as in `{name}: float = grx.option(...)`")
     return declared

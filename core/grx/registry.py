@@ -5,7 +5,8 @@ A faulty plugin is named in a warning and left out; the others keep working.
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
@@ -26,6 +27,7 @@ _BASES = {
     "format": "grx:Format",
     "dataset": "pathlib:Path",
 }
+_HOOKS = {f"grx_register_{kind}s": kind for kind in _BASES}
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,19 @@ class Entry:
                 raise TypeError(f"{self.target} is not a {_BASES[self.kind].replace(':', '.')}")
             if self.kind != "dataset":
                 target()  # shows a missing method or a wrongly declared option
-        except Exception as error:
-            raise GrxError(f"the {self} failed to load: {type(error).__name__}: {error}") from error
+        except (Exception, SystemExit) as error:
+            raise GrxError(f"the {self} failed to load: {_fault(error)}") from error
         return target
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """A third party's crash becomes an error in its name, so that a batch can go on."""
+        try:
+            yield
+        except Exception as error:
+            if self.package == "grx" or isinstance(error, GrxError | OSError | Warning):
+                raise
+            raise GrxError(f"the {self} failed: {_fault(error)}") from error
 
 
 def entries(kind: str | None = None) -> list[Entry]:
@@ -82,9 +94,8 @@ def _discover() -> dict[tuple[str, str], Entry]:
             continue
         try:
             offered = _offered_by(point, package)
-        except Exception as error:
-            fault = f"{type(error).__name__}: {error}"
-            _warn(f"the plugin {point.name!r} of the package {package} is left out: {fault}")
+        except (Exception, SystemExit) as error:
+            _warn(f"the plugin {point.name!r} of the package {package} is left out: {_fault(error)}")
             continue
         for entry in offered:
             if (holder := found.setdefault((entry.kind, entry.name), entry)) is not entry:
@@ -97,25 +108,37 @@ def _offered_by(point: EntryPoint, package: str) -> list[Entry]:
     manager.add_hookspecs(hooks)
     plugin = point.load()
     manager.register(plugin)
-    kinds = {f"grx_register_{kind}s": kind for kind in _BASES}
-    for name in dir(plugin):
-        marked = manager.parse_hookimpl_opts(plugin, name) is not None
-        if marked and name not in kinds:
-            raise unknown("hook", name, kinds)
-        if name in kinds and not marked:
-            raise GrxError(f"{name} lacks @grx.hookimpl")
+    _require_hooks(plugin, manager)
     offered = []
-    for hook, kind in kinds.items():
+    for hook, kind in _HOOKS.items():
 
         def register(
             name: str, target: str, *, reads: Sequence[str] = (), writes: Sequence[str] = (), kind: str = kind
         ) -> None:
+            if not (isinstance(name, str) and isinstance(target, str)):
+                raise GrxError('register takes two texts, as in register("name", "module:Class")')
             if kind == "format" and not (reads or writes):
                 reads = writes = (name,)
             offered.append(Entry(kind, name, target, package, _suffixes(reads), _suffixes(writes)))
 
         getattr(manager.hook, hook)(register=register)
     return offered
+
+
+def _require_hooks(plugin: object, manager: pluggy.PluginManager) -> None:
+    """pluggy passes over a hook that is misspelt or not marked, and the plugin would then be missing."""
+    marked = {name for name in dir(plugin) if manager.parse_hookimpl_opts(plugin, name) is not None}
+    for name in sorted(marked | {name for name in dir(plugin) if name.startswith("grx_register")}):
+        if name not in _HOOKS:
+            raise unknown("hook", name, _HOOKS)
+        if name not in marked:
+            raise GrxError(f"{name} lacks @grx.hookimpl")
+    if not marked:
+        raise GrxError("its entry point must name a module with a hook, such as grx_register_matchers")
+
+
+def _fault(error: BaseException) -> str:
+    return str(error) if isinstance(error, GrxError) else f"{type(error).__name__}: {error}"
 
 
 def _suffixes(given: Sequence[str]) -> tuple[str, ...]:

@@ -22,7 +22,7 @@ import numpy as np
 import grx
 from grx import registry
 from grx.errors import GrxError, GrxWarning
-from grx.files import Reader
+from grx.files import Reader, suffixes
 from grx.values.graph import Graph
 
 _STROKES = {
@@ -149,9 +149,8 @@ def check_dataset(name: str) -> None:
     path: Path = registry.load("dataset", name)
     files = [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file()]
     _require(bool(files), f"{path} holds no file")
-    readable = {f".{suffix}" for entry in registry.entries("format") for suffix in entry.reads}
     for file in files:
-        if file.suffix.lower() in readable:
+        if file.suffix.lower() in suffixes("reads"):
             Reader().items(file)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from grx.errors import counted
 from grx.values.predicates import (
     Attribute,
     Constant,
@@ -39,12 +40,12 @@ def summary(subject: Subject, node: int, mismatches: list[Mismatch]) -> str:
 
 def too_small(subject: Subject, _: int) -> Mismatch:
     return Mismatch(
-        _SUCCESSORS, f"a node {subject.size + 1}", f"the graph has {_count(subject.size, 'node')}"
+        _SUCCESSORS, f"a node {subject.size + 1}", f"the graph has {counted(subject.size, 'node')}"
     )
 
 
 def too_large(subject: Subject, node: int) -> Mismatch:
-    return Mismatch(_SIZE, f"a graph of {_count(node, 'node')}", f"found {subject.size}")
+    return Mismatch(_SIZE, f"a graph of {counted(node, 'node')}", f"found {subject.size}")
 
 
 def unfit(subject: Subject, node: int, size: int, rewrite: Rewrite, outlook: Outlook | None) -> Mismatch:
@@ -74,7 +75,7 @@ def extra_edge(subject: Subject, _: int, row: int) -> Mismatch:
 
 def _wrong_successors(subject: Subject, node: int, size: int, outlook: Outlook) -> Mismatch:
     ways = _listed(("|".join(sorted(labels)) for labels, _ in outlook), ", ", distinct=False)
-    expected = f"{_count(len(outlook), 'new successor')} (by {ways})" if outlook else "no new successor"
+    expected = f"{counted(len(outlook), 'new successor')} (by {ways})" if outlook else "no new successor"
     children = range(max(subject.firsts[node], size), subject.firsts[node + 1])
     edges = _listed((subject.edge(subject.entering[child][node]) for child in children), ", ")
     return Mismatch(_SUCCESSORS, expected, f"found {edges or 'none'}")
@@ -103,7 +104,3 @@ def _labelled(outcomes: Iterable[str]) -> str:
 def _listed(parts: Iterable[str], separator: str, *, distinct: bool = True) -> str:
     shown = list(dict.fromkeys(parts) if distinct else parts)
     return separator.join(shown if len(shown) <= _LISTED else [*shown[: _LISTED - 1], "..."])
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

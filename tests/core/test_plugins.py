@@ -79,6 +79,10 @@ def test_one_switch_turns_third_parties_off(example, cli, monkeypatch):
         ("def broken(:", "SyntaxError"),
         (HOOK.format(name="x").replace("matchers", "matcher"), "did you mean 'grx_register_matchers'"),
         (HOOK.format(name="x").replace("@grx.hookimpl", ""), "lacks @grx.hookimpl"),
+        ("def grx_register_matcher(register): pass", "did you mean 'grx_register_matchers'"),
+        ("import grx", "must name a module with a hook"),
+        ("raise SystemExit('no licence')", "SystemExit: no licence"),
+        (HOOK.format(name=1), 'register("name", "module:Class")'),
         (HOOK.format(name="cliques"), "the package grx already uses that name"),
     ],
 )
@@ -110,6 +114,37 @@ def test_a_matcher_that_raises_is_named(install, cli):
     install("faulty", HOOK.format(name="mine") + MATCHER.format(result="1 / 0"))
     outcome = cli("run", "matcher=mine")
     assert outcome.status == 2 and "package faulty failed: ZeroDivisionError" in outcome.err
+
+
+def test_an_option_without_a_type_is_pointed_out(install, cli):
+    install("faulty", HOOK.format(name="mine") + MATCHER.format(result="0") + "    reach = grx.option(1, '')")
+    assert "option 'reach' needs a type" in cli("run", "matcher=mine", "reach=2").err
+
+
+CRASHING = """
+import grx
+class Crashing(grx.Format, grx.Extractor):
+    def read(self, *_): return 1 / 0
+    write = extract = read
+@grx.hookimpl
+def grx_register_formats(register): register("zz", "faulty:Crashing")
+@grx.hookimpl
+def grx_register_extractors(register): register("zz", "faulty:Crashing")
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "kind"),
+    [("a.zz b.ieg", "format"), ("a.json b.zz", "format"), ("a.inkml b.ieg extractor=zz", "extractor")],
+)
+def test_a_reader_or_writer_that_raises_is_named(install, cli, tmp_path, monkeypatch, words, kind):
+    install("faulty", CRASHING)
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"a.zz": "", "a.json": "[[0, 0]]", "a.inkml": "<ink/>"}.items():
+        Path(name).write_text(text)
+    outcome = cli("convert", *words.split())
+    assert outcome.status == 2 and f"{kind} 'zz' of the package faulty failed: ZeroDivision" in outcome.err
+    assert not list(tmp_path.glob("b.*"))
 
 
 def test_conformance_catches_a_matcher_that_crashes_on_the_empty_graph(install):

@@ -7,9 +7,10 @@ from typing import Any
 from grx.cli import output
 from grx.cli.command import DONE, REJECTED, Call, Command
 from grx.diagnostics import Diagnostic
-from grx.errors import GrxError, GrxWarning, located
+from grx.errors import GrxError, GrxWarning, counted, located
 from grx.files import Reader, format_for, suffixes
 from grx.interfaces.source import SourceFormat, files_in
+from grx.languages import DEFAULT_ENGINE
 from grx.options import option
 
 
@@ -21,7 +22,7 @@ class Check(Command):
 
     usage = "FILE..."
 
-    engine: str = option("setpl", "The engine whose conditions grammars are held to.")
+    engine: str = option(DEFAULT_ENGINE, "The engine whose conditions grammars are held to.")
 
     def run(self, call: Call) -> int:
         found: list[Diagnostic] = []
@@ -79,4 +80,4 @@ def _flat(diagnostic: Diagnostic) -> dict[str, Any]:
 
 
 def _count(number: int, thing: str) -> str:
-    return f"{number or 'no'} {thing}{'s' * (number != 1)}"
+    return counted(number, thing) if number else f"no {thing}s"

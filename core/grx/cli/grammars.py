@@ -1,15 +1,12 @@
 """What the verbs that work with grammars share."""
 
-import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from grx import registry
 from grx.cli.command import Call, Command
 from grx.errors import GrxError, located
-from grx.files import format_for
 from grx.languages import DEFAULT_ENGINE
 from grx.options import Options, option
 
@@ -28,13 +25,6 @@ class EngineCommand(Command):
         plugin = self.plugins(call.options)[0]
         plugin.pick(call.options)
         return {name: value for name, value in call.options.items() if name in plugin.declared()}
-
-
-def as_text(items: Sequence[object], suffix: str) -> str:
-    """Graphs or grammars as a file would have them."""
-    file, path = io.BytesIO(), Path(f"output{suffix}")
-    format_for(path, "writes")().write(items, file, path)
-    return file.getvalue().decode()
 
 
 @contextmanager

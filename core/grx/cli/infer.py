@@ -3,7 +3,7 @@ from pathlib import Path
 from grx import files, languages
 from grx.cli import output
 from grx.cli.command import DONE, Call
-from grx.cli.grammars import EngineCommand, as_text, reported
+from grx.cli.grammars import EngineCommand, reported
 from grx.errors import located, unknown
 from grx.options import option
 from grx.values.directions import Directions
@@ -46,7 +46,7 @@ class Infer(EngineCommand):
         grammar = languages.infer(graphs, self.engine, directions=directions, name=name, **options)
         if self.out:
             files.write(grammar, self.out)
-        text = None if self.out else as_text([grammar], ".grm")
+        text = None if self.out else files.as_text([grammar], ".grm")
         counts = {"graphs": len(graphs), "productions": len(grammar.productions), "k": grammar.k}
         if self.json:
             output.print_json(

@@ -8,8 +8,9 @@ from typing import Any
 from grx import files, languages, limits
 from grx.cli import output
 from grx.cli.command import DONE, Call, shipped
-from grx.cli.grammars import EngineCommand, as_text
-from grx.errors import GrxError, located
+from grx.cli.grammars import EngineCommand
+from grx.errors import GrxError, counted, located
+from grx.files import as_text
 from grx.options import option
 from grx.values.grammar import Grammar
 from grx.values.graph import Graph
@@ -57,7 +58,7 @@ class Sample(EngineCommand):
         if self.json:
             output.print_pieces(described.document({"out": self.out, "errors": []}))
         elif self.out:
-            output.say(f"Wrote {total} graph{'s' * (total != 1)} to {self.out}.")
+            output.say(f"Wrote {counted(total, 'graph')} to {self.out}.")
         elif not total:
             output.note("There are no such graphs.")
         return DONE

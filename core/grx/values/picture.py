@@ -6,15 +6,13 @@
 All text is drawn as it stands.
 """
 
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from types import MappingProxyType
 from typing import Literal, TypeAlias, get_args
 
 from grx.errors import GrxError, unknown
-from grx.files import format_for
+from grx.files import as_text
 from grx.values.arrays import Floats, Ints
 from grx.values.directions import Directions
 from grx.values.graph import Graph
@@ -140,9 +138,7 @@ def as_layer(given: Graph | Layer) -> Layer:
 
 def as_svg(item: object) -> str:
     """A picture, a panel, a graph or a grammar as an SVG document."""
-    file, path = io.BytesIO(), Path("picture.svg")
-    format_for(path, "writes")().write([item], file, path)
-    return file.getvalue().decode()
+    return as_text([item], ".svg")
 
 
 def _require_tones(*tones: str) -> None:
