@@ -9,8 +9,7 @@ from grx.markup import fault_at
 from grx.options import option
 from grx.values.graph import Graph
 from grx.values.labels import Value
-from grx.values.records import Record, Records, is_directed
-from grx_formats.items import warn
+from grx.values.records import Record, Records, warn_omitted
 
 NESTED = "nested graphs are flattened: which node is in which group is dropped"
 
@@ -24,13 +23,7 @@ class Interchange(Format):
         """`directed` is what the file says of its edges, and `unread` names what is not in the records."""
         graph = records.graph(path)
         if self.omissions:
-            lost = sorted(set(unread))
-            if directed - {is_directed(graph)}:
-                lost.append(f"that edges are {'undirected' if is_directed(graph) else 'directed'}")
-            if repeats := len(records.edges) - len(graph.edges):
-                lost.append(f"{repeats:,} of the edges, whose ends are already joined")
-            if lost:
-                warn(path, f"dropped, as grx has no place for it: {'; '.join(lost)}")
+            warn_omitted(path, sorted(set(unread)) + records.omissions(graph, directed))
         return graph
 
 

@@ -59,9 +59,8 @@ class Json(Interchange):
         try:
             if "nodes" not in entry:
                 return _own(entry, path)
-            records = _node_link(entry, path)
-            directed = {bool(entry["directed"])} if "directed" in entry and records.edges else set()
-            return self.graph(records, path, directed)
+            directed = {bool(entry["directed"])} if "directed" in entry else set()
+            return self.graph(_node_link(entry, path), path, directed)
         except KeyError as error:
             raise GrxError(f"an edge lacks its {error}") from error
         except (TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -94,9 +93,8 @@ def _node_link(entry: dict[str, Any], path: Path) -> Records:
     for i, node in enumerate(nodes):
         records.nodes.append((str(node.pop("id", i)), storable(node, dropped)))
     ids = [node for node, _ in records.nodes]
-    by_place = (
-        {} if any(map(str.isdecimal, ids)) else {str(i): node for i, node in enumerate(ids)}
-    )  # as in D3
+    # In D3, an edge may name its ends by their places in the list.
+    by_place = {} if any(map(str.isdecimal, ids)) else {str(i): node for i, node in enumerate(ids)}
     for edge in edges:
         u, v = str(edge.pop("source")), str(edge.pop("target"))
         records.edges.append((by_place.get(u, u), by_place.get(v, v), storable(edge, dropped)))
@@ -136,8 +134,5 @@ def _encoded(value: object) -> object:
 
 
 def _decoded(found: dict[str, Any]) -> object:
-    return (
-        float(found[_NOT_FINITE])
-        if len(found) == 1 and found.get(_NOT_FINITE) in ("inf", "-inf", "nan")
-        else found
-    )
+    is_number = len(found) == 1 and found.get(_NOT_FINITE) in ("inf", "-inf", "nan")
+    return float(found[_NOT_FINITE]) if is_number else found

@@ -8,7 +8,7 @@ from grx import Directions, Grammar, Graph
 from grx.values.directions import edge_label_problem
 from grx.values.numbering import parents, sibling_warnings
 from grx.values.problems import Part, Problem
-from grx_setpl.lookahead import Lookahead, members
+from grx_setpl.lookahead import members
 from grx_setpl.rewriting import Rewrite, Symbol, Tie, log_chances
 from grx_setpl.subject import label_text
 from grx_setpl.tables import Tables
@@ -29,7 +29,7 @@ def check(tables: Tables) -> Iterator[Problem]:
             yield from _two_levels(rewrite)
             yield from _embedding(symbol, rewrite, tables.ties[symbol])
         if symbol in tables.lookaheads:
-            yield from _conflicts(symbol, tables.lookaheads[symbol], tables.grammar.k)
+            yield from _conflicts(symbol, tables)
     yield from _numbering(tables.grammar)
 
 
@@ -89,20 +89,21 @@ def _embedding(symbol: Symbol, rewrite: Rewrite, ties: list[Tie]) -> Iterator[Pr
         return
 
 
-def _conflicts(symbol: Symbol, lookahead: Lookahead, k: int) -> Iterator[Problem]:
+def _conflicts(symbol: Symbol, tables: Tables) -> Iterator[Problem]:
     """PL(k): no k-TL graph fits two productions. Each is shown with its first earlier rival."""
-    pairs = []
+    lookahead, k, pairs = tables.lookaheads[symbol], tables.grammar.k, []
+    looked_up = tables.all_forced if [symbol] == tables.axiom.children else 0  # see structures.py
     for later in range(len(symbol.rewrites)):
         masks = lookahead.rivals(later)
         for earlier in islice(members(masks[min(k, len(masks) - 1)] & ((1 << later) - 1)), 1):
-            enough = next((depth for depth, mask in enumerate(masks) if not mask >> earlier & 1), None)
-            pairs.append((symbol.rewrites[earlier], symbol.rewrites[later], enough))
-    for i, (first, second, enough) in enumerate(pairs[:_SHOWN], 1):
+            if enough := next((depth for depth, mask in enumerate(masks) if not mask >> earlier & 1), None):
+                advice = f"k = {enough} decides"
+            elif looked_up >> earlier & looked_up >> later & 1:
+                advice = "no k decides, but nothing needs mending: the parser looks up the graph's structure"
+            else:
+                advice = "no k decides; the parser follows both, which is exact but slower"
+            pairs.append((symbol.rewrites[earlier], symbol.rewrites[later], advice))
+    for i, (first, second, advice) in enumerate(pairs[:_SHOWN], 1):
         message = f"not PL({k}): a lookahead of {k} does not decide between two productions of {symbol.label}"
         message += f", nor for {len(pairs) - i} more" if i == _SHOWN < len(pairs) else ""
-        advice = (
-            f"k = {enough} decides"
-            if enough
-            else "no k decides; the parser follows both, which is exact but slower"
-        )
         yield _warning("conflict", message, first, advice, related=(("productions", second.index),))

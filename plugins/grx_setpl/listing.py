@@ -22,9 +22,7 @@ from grx_setpl.rewriting import Form, log_chances
 from grx_setpl.statistics import measured
 from grx_setpl.tables import Tables
 
-Changes: TypeAlias = (
-    "tuple[Changes, int, int] | None"  # earlier changes, a label, and the rank of its outcome
-)
+Changes: TypeAlias = "tuple[Changes, int, int] | None"  # earlier ones, a label, and the rank of its outcome
 
 
 class _Unfinished(NamedTuple):

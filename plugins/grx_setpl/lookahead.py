@@ -13,9 +13,7 @@ from grx.values.labels import Label
 
 Outlook: TypeAlias = list[tuple[set[str], set[str]]]  # for each successor: its edge's labels, and its own
 Successors: TypeAlias = tuple[tuple[Label, Label], ...]  # the same of a node of the input
-Index: TypeAlias = dict[
-    str | None, int
-]  # the productions that allow each label; None is "no more successors"
+Index: TypeAlias = dict[str | None, int]  # the productions that allow each label; None: no more successors
 
 
 def members(mask: int) -> Iterator[int]:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import networkx
 import pytest
 
 import grx
@@ -87,6 +88,25 @@ def test_locators_and_nested_graphs_of_gxl():
     assert (graph.ids, graph.attributes[0]) == (("p", "a", "b"), {"page": "a.html"})
 
 
+@pytest.mark.parametrize(
+    ("kind", "lost"),
+    [
+        (networkx.DiGraph, "that edges are directed; 1 of the edges"),
+        (networkx.MultiGraph, ": 1 of the edges"),
+    ],
+)
+def test_what_networkx_holds_and_a_graph_cannot_is_named(kind, lost):
+    with pytest.warns(grx.GrxWarning, match=lost):
+        assert len(grx.Graph.from_networkx(kind([(0, 1), (1, 0)])).edges) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("labels", [None, ["a"]])
+def test_a_round_trip_through_networkx_loses_nothing(labels):
+    graph = grx.Graph(None, [(0, 1)], edge_labels=labels)
+    assert grx.Graph.from_networkx(graph.to_networkx()) == graph
+
+
 def test_json_as_other_tools_write_it():
     d3 = '{"nodes": [{"id": "a"}, {"id": "b"}], "links": [{"source": 1, "target": 0}], "graph": []}'
     assert grx.read(saved("a.json", d3)).edges.tolist() == [[1, 0]]
@@ -94,6 +114,12 @@ def test_json_as_other_tools_write_it():
     assert grx.read(saved("a.json", '{"name": null, "size": 1}')).name == "a"
     with pytest.raises(grx.GrxError, match="source"):
         grx.read(saved("a.json", '{"nodes": [{"id": 1}], "adjacency": [[{"id": 1}]]}'))
+
+
+def test_a_nonterminal_without_its_brackets_is_pointed_out(cli):
+    saved("g.grm", "grammar { start <S>; <S> -> { 1: S; 2: S; 1 -0-> 2 } }")
+    (found,) = cli("check", "g.grm", "--json").json["diagnostics"]
+    assert (found["severity"], found["code"], found["column"]) == ("warning", "bare-nonterminal", 40)
 
 
 def test_a_setting_in_a_production_is_pointed_out(cli):

@@ -89,3 +89,13 @@ def test_samples_are_the_same_however_they_are_streamed(cli, folder):
     assert grx.read_all("printed.ieg") == grx.read_all("s.ieg") == grx.read_all("s.json") == expected
     (folder / "described.json").write_text(json.dumps(described))
     assert grx.read_all("described.json") == expected
+
+
+@pytest.mark.parametrize("command", ["learn mode=exact", "enroll mode=exact", "enroll", "infer"])
+def test_conflicts_between_learnt_structures_are_no_fault(cli, tmp_path, command):
+    """Paths that begin alike, so that no lookahead tells them apart."""
+    paths = [grx.Graph([(x, 0) for x in range(size)], category="path") for size in (4, 5)]
+    grx.write(paths, tmp_path / "paths.ieg")
+    assert cli(*command.split(), tmp_path / "paths.ieg", f"out={tmp_path / 'a.grm'}").status == 0
+    found = cli("check", tmp_path / "a.grm", "--json").json["diagnostics"]
+    assert ["nothing needs mending" in one["help"] for one in found] == [True] * (command == "infer")

@@ -84,6 +84,15 @@ class Records:
             name=str(place),
         ).called(name, category)
 
+    def omissions(self, graph: Graph, directed: set[bool]) -> list[str]:
+        """What `graph`, made from the records, has no place for. `directed` is what is said of the edges."""
+        lost = []
+        if self.edges and directed - {is_directed(graph)}:
+            lost.append(f"that edges are {'undirected' if is_directed(graph) else 'directed'}")
+        if repeats := len(self.edges) - len(graph.edges):
+            lost.append(f"{repeats:,} of the edges, whose ends are already joined")
+        return lost
+
     def _take_points(self, place: object) -> Floats | None:
         places = [_place_names(values) for _, values in self.nodes]
         if not any(places):
@@ -122,8 +131,10 @@ def from_networkx(graph: "networkx.Graph[Any]") -> Graph:
     nodes = [(str(node), storable(values, dropped)) for node, values in graph.nodes(data=True)]
     edges = [(str(u), str(v), storable(values, dropped)) for u, v, values in graph.edges(data=True)]
     records = Records("", storable(graph.graph, dropped), nodes, edges)
-    warn_dropped(graph.name or "graph", dropped)
-    return records.graph(graph.name or "graph")
+    warn_dropped(place := graph.name or "graph", dropped)
+    result = records.graph(place)
+    warn_omitted(place, records.omissions(result, {graph.is_directed()}))
+    return result
 
 
 def is_directed(graph: Graph) -> bool:
@@ -148,6 +159,12 @@ def warn_dropped(place: object, names: set[str]) -> None:
         message = (
             f"{place}: {', '.join(sorted(names))}: dropped, as an attribute is a number, text or a vector"
         )
+        warnings.warn(message, GrxWarning, stacklevel=2)
+
+
+def warn_omitted(place: object, lost: list[str]) -> None:
+    if lost:
+        message = f"{place}: dropped, as grx has no place for it: {'; '.join(lost)}"
         warnings.warn(message, GrxWarning, stacklevel=2)
 
 

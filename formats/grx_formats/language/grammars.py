@@ -20,11 +20,16 @@ from grx_formats.language import syntax
 from grx_formats.language.graphs import Body, is_number
 from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, normalised
 from grx_formats.language.report import Report
-from grx_formats.language.syntax import Block, Broken, Listing, Setting, Term, name_of
+from grx_formats.language.syntax import Block, Broken, Listing, Odds, Setting, Term, name_of
 
 
-def grammar_of(block: Block, scope: Scope, report: Report, engine: str | None) -> Grammar | None:
-    """The grammar, unless it has errors. With an `engine`, warnings are reported too."""
+def grammar_of(
+    block: Block, scope: Scope, report: Report, engine: str | None, *, learnt: bool
+) -> Grammar | None:
+    """The grammar, unless it has errors. With an `engine`, warnings are reported too.
+
+    The productions of a `learnt` grammar are variants of a shape, which no lookahead is meant to tell apart.
+    """
     errors, source = report.errors, _Source(block, scope, report)
     parts, grammar = source.parts(), None
     with suppress(GrxError):  # the loop below says what is wrong, and where
@@ -33,10 +38,13 @@ def grammar_of(block: Block, scope: Scope, report: Report, engine: str | None) -
         source.report_all(grammar_problems(**parts))
     if engine:
         source.report_idle_settings()
+        source.report_bare_nonterminals()
     if grammar is not None and engine and report.errors == errors and not source.is_damaged():
         from grx.languages import check
 
-        source.report_all(check(grammar, engine))
+        source.report_all(
+            found for found in check(grammar, engine) if not (learnt and found.code == "conflict")
+        )
     return grammar
 
 
@@ -85,6 +93,19 @@ class _Source:
             for (name, at), _ in body.lines[Setting]:
                 help = "a probability follows the arrow, as in `<A> -> 0.5 {`, and a predicate `where`"
                 self.report.add("idle", at, f"setting {name} has no effect here", help, severity="warning")
+
+    def report_bare_nonterminals(self) -> None:
+        """A terminal with a nonterminal's name, where a nonterminal could stand."""
+        heads = {body.block.head[0] for body in self.productions}
+        for body in self.starts + self.productions:
+            for node in body.nodes[body.block.head[0] != "start" :]:
+                if (
+                    node.label
+                    and not isinstance(node.label, Odds)
+                    and f"<{(name := node.label[0])}>" in heads
+                ):
+                    message, help = f"{name} is a terminal here", f"write <{name}> to have the node rewritten"
+                    self.report.add("bare-nonterminal", node.label[1], message, help, severity="warning")
 
     def _start(self) -> Graph | Nonterminal:
         for body in self.starts[1:]:
@@ -139,14 +160,8 @@ class _Source:
         side: Any = name_of(image.side)
         attributes = attributes_of(image.attributes, self.report)
         dimensions = 3 if image.curve and len(image.curve.points[0]) == 3 else 2
-        return Image(
-            node,
-            neighbour,
-            label,
-            side,
-            attributes,
-            tuple(course_of(image.curve, dimensions, self.report) or ()),
-        )
+        curve = tuple(course_of(image.curve, dimensions, self.report) or ())
+        return Image(node, neighbour, label, side, attributes, curve)
 
     def _body(self, part: Part) -> tuple[Body | None, Part]:
         """The start graph or production that a part lies in, and the rest of its path."""

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 
 from grx.errors import GrxError
-from grx.values.directions import Directions, direction_problems
+from grx.values.directions import MOST_DIRECTIONS, Directions, direction_problems
 from grx.values.labels import NO_ATTRIBUTES, Attributes, Distribution, FrozenMap, Label, Nonterminal
 from grx.values.problems import Part
 from grx_formats.language.report import Report
@@ -136,11 +136,9 @@ class Scope:
         try:
             return bool(self.directions)
         except GrxError as error:
-            names = (
-                self.names
-                if isinstance(self.names, tuple)
-                else tuple(map(str, range(min(self.names or 0, 3600))))
-            )
+            names = self.names or ()
+            if isinstance(names, int):
+                names = tuple(map(str, range(min(names, MOST_DIRECTIONS))))
             problems = list(direction_problems(names, self.others))
             for problem in problems:
                 report.add_problem(problem, locate)

@@ -2,7 +2,7 @@
 
 import re
 
-from grx_formats.language.parser import BOUNDARIES, CLOSERS, OPENERS, Parser
+from grx_formats.language.parser import BOUNDARIES, CLOSERS, CONTINUING, OPENERS, Parser
 from grx_formats.language.report import Report
 from grx_formats.language.writing import INDENT
 
@@ -78,7 +78,7 @@ class _Page:
         elif first:
             others.insert(0, first)
         self.end_line()
-        if not self.brackets and self.previous not in ("_COMMA", "_BECOMES", "AND", "OR"):
+        if not self.brackets and self.previous not in CONTINUING:
             self.previous = "_NEWLINE"
         for comment in others:
             if comment or (not self.block_is_empty and self.lines[-1]):

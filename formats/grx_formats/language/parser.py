@@ -16,9 +16,9 @@ from grx_formats.language.tables import END, State, accepts, first_state
 OPENERS = frozenset({"LEFT", "_OPEN_LIST", "OPEN_SET"})
 CLOSERS = frozenset({"_RIGHT", "_CLOSE_LIST", "_CLOSE_SET"})
 BOUNDARIES = frozenset({"_NEWLINE", "_SEMICOLON", "OPEN", "_CLOSE", "BROKEN"})  # a statement follows these
+CONTINUING = frozenset({"_COMMA", "_BECOMES", "AND", "OR"})  # a line that ends in one of these goes on
 
 _STRUCTURAL = OPENERS | CLOSERS | BOUNDARIES
-_CONTINUING = frozenset({"_COMMA", "_BECOMES", "AND", "OR"})  # a line that ends in one of these goes on
 _SPACE = re.compile(r"(?:\s|#[^\n]*+)*+")
 
 
@@ -57,7 +57,7 @@ class Parser:
                 kind = "_CLOSE_SET" if brackets else "_CLOSE"
             if tokens is not None:
                 tokens.append((kind, token))
-            if kind == "_NEWLINE" and (brackets or previous in _CONTINUING or text.startswith("{", position)):
+            if kind == "_NEWLINE" and (brackets or previous in CONTINUING or text.startswith("{", position)):
                 continue
             if not shift(kind, (token, position - len(token))):
                 break

@@ -23,25 +23,26 @@ def items_of(language: str, report: Report, engine: str | None = None) -> Iterat
     With an `engine`, warnings are gathered too.
     """
     _refuse_huge_graphs(report)
-    scope = Scope()
+    scope, learnt = Scope(), False
     for statement in Parser(language, report).statements():
         if isinstance(statement, Listing) and statement.keyword == "version":
             _require_known_version(statement, report)
         elif not isinstance(statement, Block):
             scope = scope.within([statement], report)
-        elif (item := _item(statement, scope, report, engine)) is not None and not report.errors:
+        elif (item := _item(statement, scope, report, engine, learnt)) is not None and not report.errors:
+            learnt |= isinstance(item, Settings)
             yield item
     report.require_no_errors()
 
 
-def _item(block: Block, scope: Scope, report: Report, engine: str | None) -> object:
+def _item(block: Block, scope: Scope, report: Report, engine: str | None, learnt: bool) -> object:
     if block.head[0] == "graph":
         return graph_of(block, scope, report, warn=engine is not None)
     if block.head[0] == "model":
         return Settings(attributes_of([line for line in block.lines if isinstance(line, Setting)], report))
     from grx_formats.language.grammars import grammar_of
 
-    return grammar_of(block, scope, report, engine)
+    return grammar_of(block, scope, report, engine, learnt=learnt)
 
 
 def _require_known_version(line: Listing, report: Report) -> None:
