@@ -113,6 +113,22 @@ def robustness(scans, graphs, table):
     report("Only the questioned scans are changed", ["change", *RATES, "mean change of score"], rows)
 
 
+def pen_strokes():
+    """Each character of Tegaki stands in for a signature: four of its five samples enrolled, each in turn."""
+    folder = data_folder() / "kanji"
+    own = {path.name: list(map(grx.read, sorted(path.iterdir()))) for path in sorted(folder.glob("pen/*"))}
+    genuine, others, copies = [], [], []
+    for name, samples in own.items():
+        for left in range(len(samples)):
+            writer = grx.enroll(samples[:left] + samples[left + 1 :], workers=1)
+            genuine.append(writer.verify(samples[left]))
+        others += [writer.verify(rival[0]) for rival in own.values() if rival is not samples]
+        copies += map(writer.verify, folder.glob(f"drawn/{name}/*"))
+    cases = {"its remaining sample": genuine, "other characters": others, "the same in another hand": copies}
+    rows = [[case, len(found), f"{np.mean(list(map(bool, found))):.1%}"] for case, found in cases.items()]
+    report("Pen strokes, a character as the signature", ["questioned", "count", "accepted"], rows)
+
+
 def speed(paths):
     with tempfile.TemporaryDirectory() as folder:
         file, questioned = Path(folder, "writer.grm"), paths[-1]
@@ -137,6 +153,7 @@ def main():
     table = scores(graphs, graphs)
     accuracy(scans, graphs, table)
     robustness(scans, graphs, table)
+    pen_strokes()
     speed(paths[1])
 
 

@@ -194,6 +194,13 @@ def test_skilled_forgeries_at_one_threshold(data):
     assert max(rates.far, rates.frr) <= 0.1
 
 
+def test_real_pen_strokes(data):
+    characters = [sorted(folder.iterdir()) for folder in sorted((data / "kanji" / "pen").iterdir())[::5]]
+    writers = [grx.enroll(own[1:]) for own in characters]
+    accepted = np.array([[writer.verify(own[0]).accepted for own in characters] for writer in writers])
+    assert np.count_nonzero(accepted != np.eye(len(writers))) <= 2
+
+
 @pytest.mark.parametrize(
     ("change", "most"),
     [
