@@ -116,6 +116,8 @@ def test_a_list_is_written_with_its_graphs_and_overwrites_none(tmp_path):
         ("a.json", '{"point": []}', "did you mean 'points'"),
         ("a.json", '{"points": [[0, 0]], "labels": 1}', "labels must be a list"),
         ("a.json", '{"nodes": [{"id": 1}], "links": [{"source": 1}]}', "lacks its 'target'"),
+        ("a.json", '[[0, 0], [1, "2"]]', r"node 1 is \[1, '2'\]"),
+        ("a.json", "[[0, 0], [1, 2], [3]]", r"node 2 is \[3\]"),
         ("a.json", '{"size": 1e12}', "limit"),
         ("a.json", "[" * 100_000, "nesting"),
     ],

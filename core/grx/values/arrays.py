@@ -1,5 +1,7 @@
 """Read-only arrays made from what users pass."""
 
+import reprlib
+from numbers import Real
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -23,7 +25,8 @@ def coordinates(given: ArrayLike, what: str, dimensions: tuple[int, ...] = ()) -
     try:
         points = np.asarray(given).astype(np.float64, order="C", casting="same_kind")
     except (TypeError, ValueError) as error:
-        raise GrxError(f"every {what} needs the same number of coordinates, all real numbers") from error
+        fault = f"every {what} needs the same number of coordinates, all real numbers"
+        raise GrxError(fault + _odd_row(given, what)) from error
     if points.shape == (0,):
         points = points.reshape(0, 2)
     if points.ndim != 2 or points.shape[1] not in (dimensions or range(1, points.shape[1] + 1)):
@@ -33,6 +36,16 @@ def coordinates(given: ArrayLike, what: str, dimensions: tuple[int, ...] = ()) -
         row = int(np.isfinite(points).all(axis=1).argmin())
         raise GrxError(f"{what} {row} is at {tuple(points[row].tolist())}: coordinates must be finite")
     return frozen(points)
+
+
+def _odd_row(given: Any, what: str) -> str:
+    """The first row that spoils a table, in words."""
+    rows = given if isinstance(given, list | tuple) else ()
+    for number, row in enumerate(rows):
+        is_point = np.iterable(row) and all(isinstance(x, Real) for x in row)
+        if not is_point or len(list(row)) != len(list(rows[0])):
+            return f", but {what} {number} is {reprlib.repr(row)}"
+    return ""
 
 
 def whole_numbers(given: ArrayLike, what: str) -> Ints:
