@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from grx.cli.app import app
+from grx.cli.root import app
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias
 from grx import limits, registry
 from grx.errors import GrxError, located, unknown
 from grx.interfaces.extractor import Extractor
-from grx.interfaces.format import Format, Listed
+from grx.interfaces.format import Format, Listed, Part
 from grx.options import Options, require_known
 from grx.values.graph import Graph
 from grx.values.ink import Ink
@@ -25,6 +25,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 Use: TypeAlias = Literal["reads", "writes"]
 
 DEFAULT_EXTRACTOR = "keypoints"
+
+_WHOLE_BYTES = 100_000  # a file up to this size is not read in parts
 
 
 class Reader:
@@ -62,6 +64,13 @@ class Reader:
                 raise GrxError("this is a folder, not a file")
             with (entry := _format_entry(path, "reads")).blamed():
                 return list(entry.loaded.pick(self.options).read(path))
+
+    def parts(self, path: PathLike) -> list[Part]:
+        """A large file in parts that are read apart, if its format allows. Faults are left to `items`."""
+        with suppress(GrxError, OSError):
+            if _WHOLE_BYTES < (path := _as_path(path)).stat().st_size <= limits.FILE_BYTES:
+                return list(format_for(path, "reads").pick(self.options).parts(path))
+        return []
 
     def graphs(self, path: PathLike) -> list[Graph]:
         """The graphs in a file or in the files that it lists."""
@@ -157,6 +166,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def require_folder(path: Path) -> None:
+    """Refuse an output that has nowhere to go."""
+    with located(path):
+        if not path.parent.is_dir():
+            raise GrxError(f"there is no folder {path.parent}")
 
 
 def format_for(path: Path, use: Use) -> type[Format]:

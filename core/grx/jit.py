@@ -10,11 +10,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
+
+from grx import forks
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -80,7 +82,16 @@ class _CalleeLibrary(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+class _Stored(CompileResultCacheImpl):  # type: ignore[misc]
+    def reduce(self, result: Any) -> tuple[Any, ...]:
+        """Without the empty environments of numba's array functions, for which loading would import scipy."""
+        *parts, environments = super().reduce(result)
+        return *parts, [e for e in environments if e.consts or "numba.np." not in e.globals["__name__"]]
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
+    _impl_class = _Stored
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename).parent)
@@ -103,6 +114,7 @@ class _Compiling(event.Listener):  # type: ignore[misc]
     explained, depth, collecting = False, 0, True
 
     def on_start(self, _: object) -> None:
+        forks.leave_to_parent()
         if not self.explained:
             self.explained = True
             logging.getLogger("grx").info("Compiling kernels for this machine; later runs skip this step.")

@@ -1,6 +1,6 @@
 """Matching pairs of graphs through the matcher plugins."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -106,13 +106,12 @@ def distances(
 ) -> Floats:
     """The (queries, models) table of distances. The result is the same for any number of workers."""
     chosen, pool = CheckedMatcher(matcher, **options), Pool(workers=workers, scheduler=scheduler)
-    prepared = (chosen.prepare(model).data for model in models)
+    prepared = Pool(workers=workers).map(lambda model: chosen.prepare(model).data, list(models))
     blocks = list(batched(prepared, _MODELS_A_TASK)) or [[]]
-
-    def tasks() -> Iterator[tuple[Any, int]]:
-        for query in queries:
-            data = chosen.prepare(query).data
-            yield from ((data, block) for block in range(len(blocks)))
-
-    rows = list(pool.map(lambda task: chosen.distances(task[0], blocks[task[1]]), tasks()))
+    if len(blocks) == 1:
+        rows = list(pool.map(lambda query: chosen.distances(chosen.prepare(query).data, blocks[0]), queries))
+    else:
+        asked = (chosen.prepare(query).data for query in queries)
+        tasks = ((query, block) for query in asked for block in range(len(blocks)))
+        rows = list(pool.map(lambda task: chosen.distances(task[0], blocks[task[1]]), tasks))
     return np.concatenate([np.empty(0), *rows]).reshape(len(rows) // len(blocks), sum(map(len, blocks)))

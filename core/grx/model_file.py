@@ -3,10 +3,10 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,9 @@ import numpy as np
 from grx import files, limits, registry
 from grx.errors import GrxError, located
 from grx.files import PathLike, Reader
+from grx.interfaces.format import Part
 from grx.interfaces.recognizer import Arrays
+from grx.pool import Pool
 
 if TYPE_CHECKING:
     from grx.values.grammar import Grammar
@@ -26,23 +28,26 @@ _CACHED_BYTES = 100_000  # a smaller file is read about as fast as a cache
 _CACHES_KEPT = 16
 
 
-def write(path: PathLike, settings: Mapping[str, object], grammars: "Iterable[Grammar]") -> None:
-    """Write the `model` block and the grammars. A setting that is None is left to its default."""
+def write(
+    path: PathLike,
+    settings: Mapping[str, object],
+    grammar: "Callable[[int], Grammar]",
+    count: int,
+    pool: Pool,
+) -> None:
+    """Write the `model` block, and `count` grammars as workers make them. A setting of None is left out."""
     from grx.values.settings import Settings
 
-    require_writable(path)
-    given = {name: value for name, value in settings.items() if value is not None}
-    files.write([Settings(given), *grammars], path)
+    require_suffix(path)
+    files.require_folder(target := Path(path))
+    given = Settings({name: value for name, value in settings.items() if value is not None})
+    with located(path), files.replacing(target) as file:
+        file.write(files.as_text([given], ".grm").encode())
+        for text in pool.map(lambda index: files.as_text([grammar(index)], ".grm"), range(count)):
+            file.write(f"\n{text}".encode())
 
 
-def require_writable(path: PathLike) -> None:
-    """The faults that can be told before a long job rather than after it."""
-    _require_suffix(path)
-    if not os.path.isdir(folder := Path(path).parent):  # noqa: PTH112 - Path's raises for a name that is too long
-        raise GrxError(f"{path}: there is no folder {folder}")
-
-
-def _require_suffix(path: PathLike) -> None:
+def require_suffix(path: PathLike) -> None:
     if not str(path).lower().endswith(".grm"):
         raise GrxError(f"{path}: the name of a model file ends in .grm")
 
@@ -64,11 +69,12 @@ class ModelFile:
 
     @cached_property
     def settings(self) -> dict[str, Any]:
-        return dict(self._parsed[0] if self.cached is None else json.loads(str(self.cached["settings"])))
+        return dict(self._parts[0] if self.cached is None else json.loads(str(self.cached["settings"])))
 
     @property
-    def grammars(self) -> "list[Grammar]":
-        return self._parsed[1]
+    def parts(self) -> "list[Callable[[], list[Grammar]]]":
+        """Each gives some of the grammars."""
+        return self._parts[1]
 
     @cached_property
     def cached(self) -> Arrays | None:
@@ -90,21 +96,19 @@ class ModelFile:
                 old.unlink()
 
     @cached_property
-    def _parsed(self) -> "tuple[Mapping[str, Any], list[Grammar]]":
-        from grx.values.grammar import Grammar
-        from grx.values.settings import Settings
-
-        items = Reader().items(self.path)
-        blocks = [item.attributes for item in items if isinstance(item, Settings)]
-        grammars = [item for item in items if isinstance(item, Grammar)]
-        if len(blocks) > 1 or not grammars:
-            fault = "has more than one model block" if grammars else "holds no grammar"
-            raise GrxError(f"{self.path}: the file {fault}")
-        return blocks[0] if blocks else {}, grammars
+    def _parts(self) -> "tuple[Mapping[str, Any], list[Callable[[], list[Grammar]]]]":
+        """The settings, and the parts. A file that does not open with its `model` block is read whole."""
+        first, *rest = Reader().parts(self.path) or [list]
+        settings, grammars = _sorted_out(first())
+        if settings is None:
+            (settings, grammars), rest = _sorted_out(Reader().items(self.path)), []
+        if not (grammars or rest):
+            raise GrxError("the file holds no grammar")
+        return settings or {}, [lambda: grammars, *(partial(_grammars, part) for part in rest)]
 
     @cached_property
     def _cache(self) -> Path | None:
-        _require_suffix(self.path)
+        require_suffix(self.path)
         with located(self.path):
             path = Path(self.path)
             if not _CACHED_BYTES <= path.stat().st_size <= limits.FILE_BYTES:
@@ -115,3 +119,24 @@ class ModelFile:
         digest.update(repr([version(package) for package in sorted(packages)]).encode())
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 - Path's raises
         return Path(home, "grx", f"model-{digest.hexdigest()}.npz")
+
+
+def _grammars(part: Part) -> "list[Grammar]":
+    return _sorted_out(part(), settings={})[1]
+
+
+def _sorted_out(
+    items: Iterable[Any], settings: Mapping[str, Any] | None = None
+) -> "tuple[Mapping[str, Any] | None, list[Grammar]]":
+    """The one `model` block, which may have come before `items`, and the grammars."""
+    from grx.values.settings import Settings
+
+    grammars = []
+    for item in items:
+        if not isinstance(item, Settings):
+            grammars.append(item)
+        elif settings is None:
+            settings = item.attributes
+        else:
+            raise GrxError("the file has more than one model block")
+    return settings, grammars

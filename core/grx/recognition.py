@@ -2,8 +2,8 @@
 
 import numbers
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,9 +13,9 @@ from grx.files import PathLike, Reader
 from grx.interfaces.recognizer import Judge, Recognizer
 from grx.model_file import ModelFile
 from grx.options import Option, require_known
-from grx.pool import Pool, batched
+from grx.pool import Pool
 from grx.values.graph import Graph
-from grx.values.verdict import Candidate
+from grx.values.verdict import Candidate, Explanation
 
 if TYPE_CHECKING:
     from grx.values.grammar import Grammar
@@ -25,7 +25,6 @@ R = TypeVar("R")
 DEFAULT_MODE = "tolerant"
 
 _COUNT = Option(None, type=int, least=1)
-_INPUTS_A_TASK = 8  # one small graph is classified faster than a thread is woken
 
 
 class Model:
@@ -57,20 +56,24 @@ class Model:
 
     def rank(self, graph: Any, top: int = 3) -> list[Candidate]:
         """The `top` best classes for one input, the best first, with scores and reasons."""
-        ranked = self._judge.rank(as_graph(graph, self.reader), _COUNT.convert("top", top))
         return [
-            Candidate(self.labels[index], score, **vars(why.findings()), explanation=why)
-            for index, score, why in ranked
+            Candidate(label, score, **vars(why.findings()), explanation=why)
+            for label, score, why in self.ranked(graph, top)
         ]
 
     def scores(self, graph: Any) -> dict[Any, float]:
         """The probability of each of the best ten classes, without the work of explaining them."""
-        ranked = self._judge.rank(as_graph(graph, self.reader), 10)
-        return {self.labels[index]: score for index, score, _ in ranked}
+        return {label: score for label, score, _ in self.ranked(graph, 10)}
 
-    def save(self, path: PathLike) -> None:
+    def ranked(self, graph: Any, top: int) -> list[tuple[Any, float, Explanation]]:
+        """The labels and scores of `rank`, with explanations that are worked out only if asked."""
+        found = self._judge.rank(as_graph(graph, self.reader), _COUNT.convert("top", top))
+        return [(self.labels[index], score, why) for index, score, why in found]
+
+    def save(self, path: PathLike, *, workers: int | None = None, scheduler: str | None = None) -> None:
         """Write the whole model as a `.grm` file."""
-        model_file.write(path, self.settings, map(self._judge.grammar, range(len(self.labels))))
+        pool = Pool(workers=workers, scheduler=scheduler)
+        model_file.write(path, self.settings, self._judge.grammar, len(self.labels), pool)
         ModelFile(path).keep(self.settings, self._judge.arrays())
 
     def _best(self, graph: Graph) -> Any:
@@ -94,7 +97,7 @@ def learn(
     The options are those of the mode, and those by which files and ink become graphs.
     """
     pool, (recognizer, reader) = Pool(workers=workers, scheduler=scheduler), configured(mode, options)
-    examples = list(each_input(lambda graph: graph, graphs, reader, pool))
+    examples = _examples(graphs, reader, pool)
     given = _labels(examples, labels)
     classes: dict[str, list[Graph]] = {str(label): [] for label in sorted(set(given))}
     for graph, label in zip(examples, given, strict=True):
@@ -103,15 +106,15 @@ def learn(
     return Model(recognizer.learn(classes, pool), mode, reading, isinstance(given[0], int))
 
 
-def load(path: PathLike) -> Any:
+def load(path: PathLike, *, workers: int | None = None, scheduler: str | None = None) -> Any:
     """The model or the writer in a `.grm` file. Grammars with no `model` block are classes in mode=exact."""
-    file = ModelFile(path)
+    file, pool = ModelFile(path), Pool(workers=workers, scheduler=scheduler)
     with located(path):
         settings = dict(file.settings)
         if "task" in settings:
             from grx.verification import Writer
 
-            return Writer.restore(settings, file.grammars)
+            return Writer.restore(settings, [grammar for read in file.parts for grammar in read()])
         mode, labels = (
             str(settings.pop("mode", DEFAULT_MODE if settings else "exact")),
             settings.pop("labels", "text"),
@@ -120,7 +123,7 @@ def load(path: PathLike) -> Any:
             raise GrxError(f"labels = {labels}: expected text or integer")
         recognizer, reader = configured(mode, settings)
         if file.cached is None:
-            judge = recognizer.restore(file.grammars)
+            judge = recognizer.load(file.parts, pool)
             file.keep(file.settings, judge.arrays())
         else:
             judge = recognizer.recall(file.cached)
@@ -160,16 +163,18 @@ def each_input(
     if isinstance(inputs, str | Path) or not isinstance(inputs, Iterable):
         raise GrxError(f"expected a list of inputs, not one {type(inputs).__name__}: put it in brackets")
 
-    def run(task: list[tuple[int, Any]]) -> list[R]:
-        results = []
-        for index, given in task:
-            with located(given if isinstance(given, str | os.PathLike) else f"graphs[{index}]"):
-                results.append(function(as_graph(given, reader)))
-        return results
+    def run(item: tuple[int, Any]) -> R:
+        index, given = item
+        with located(given if isinstance(given, str | os.PathLike) else f"graphs[{index}]"):
+            return function(as_graph(given, reader))
 
-    tasks = batched(enumerate(inputs), _INPUTS_A_TASK)
-    first = list(islice(tasks, 2))
-    return chain.from_iterable(map(run, first) if len(first) < 2 else pool.map(run, chain(first, tasks)))
+    return pool.map(run, list(enumerate(inputs)) if isinstance(inputs, Sized) else enumerate(inputs))
+
+
+def _examples(inputs: Iterable[Any], reader: Reader, pool: Pool) -> list[Graph]:
+    if isinstance(inputs, list | tuple) and all(isinstance(given, Graph) for given in inputs):
+        return list(inputs)
+    return list(each_input(lambda graph: graph, inputs, reader, pool))
 
 
 def _labels(examples: list[Graph], given: Iterable[Any] | None) -> list[Any]:

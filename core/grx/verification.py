@@ -58,7 +58,7 @@ class Writer:
 
     def save(self, path: PathLike) -> None:
         """Write the whole model as a `.grm` file."""
-        model_file.write(path, self.settings, [self.grammar()])
+        model_file.write(path, self.settings, lambda _: self.grammar(), 1, Pool(workers=1))
 
     def __repr__(self) -> str:
         return f"<Writer: mode={self._mode}, threshold={self.threshold}>"

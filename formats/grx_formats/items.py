@@ -36,9 +36,11 @@ def only_graphs(items: Sequence[object], path: Path) -> list[Graph]:
 def told_apart(graphs: Iterable[Graph], path: Path) -> list[Graph]:
     """The graphs of a file. Of several, one with no name is called after the file and its place in it."""
     graphs = list(graphs)
-    if len(graphs) == 1:
-        return graphs
-    return [g if g.name else g.called(f"{path.stem}_{i}", g.category) for i, g in enumerate(graphs, 1)]
+    return graphs if len(graphs) == 1 else named(graphs, path, 1)
+
+
+def named(graphs: Iterable[Graph], path: Path, first: int) -> list[Graph]:
+    return [g if g.name else g.called(f"{path.stem}_{i}", g.category) for i, g in enumerate(graphs, first)]
 
 
 def warn(path: Path, message: str) -> None:

@@ -40,10 +40,10 @@ class Exact(Inference, Recognizer):
     """Infers a grammar for each class, and accepts only the graphs of its language."""
 
     def learn(self, classes: Mapping[str, Sequence[Graph]], pool: Pool) -> Judge:
-        return self.restore(list(pool.map(lambda item: self.infer(*item), classes.items())))
+        return self.restore(list(pool.map(lambda item: self.infer(*item), list(classes.items()))))
 
     def restore(self, grammars: Sequence[Grammar]) -> Judge:
-        return ParsingJudge(self, by_name(grammars))
+        return ParsingJudge(self, by_name((grammar.name, grammar) for grammar in grammars))
 
 
 class ParsingJudge(Judge):

@@ -1,6 +1,6 @@
 """The two papers together: a grammar derives a class's variants, and a matcher corrects the input."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 ELASTIC, NODEWISE = "elastic", "nodewise"
 
 _FEW_NODES = 100
+_MANY_EXAMPLES = 500  # these take long enough to merge to be worth a fork
 
 
 class Tolerant(Recognizer):
@@ -44,16 +45,21 @@ class Tolerant(Recognizer):
         chosen = self._chosen(drawn, pool)
         modeller = chosen.modeller()
 
-        def merged(item: tuple[str, list[Graph]]) -> Family:
+        def merged(item: tuple[str, list[Graph]]) -> tuple[str, Family]:
             with located(f"class {item[0]}"):
-                return storing.settled(modeller.merge(item[1], self.variants))
+                return item[0], storing.settled(modeller.merge(item[1], self.variants))
 
-        return VariantJudge(chosen, dict(zip(drawn, pool.map(merged, drawn.items()), strict=True)))
+        long = sum(map(len, drawn.values())) > _MANY_EXAMPLES
+        largest_first = sorted(drawn.items(), key=lambda item: -len(item[1]))
+        families = dict(pool.map(merged, largest_first, long=long))
+        return VariantJudge(chosen, {name: families[name] for name in drawn})
 
     def restore(self, grammars: "Sequence[Grammar]") -> Judge:
-        return VariantJudge(
-            self, {name: storing.as_family(grammar) for name, grammar in by_name(grammars).items()}
-        )
+        return self.load([lambda: grammars], Pool(workers=1))
+
+    def load(self, parts: "Sequence[Callable[[], Sequence[Grammar]]]", pool: Pool) -> Judge:
+        found = pool.map(lambda read: [(one.name, storing.as_family(one)) for one in read()], parts)
+        return VariantJudge(self, by_name(chain.from_iterable(found)))
 
     def recall(self, arrays: Arrays) -> Judge:
         return VariantJudge(self, storing.unpacked(arrays))

@@ -1,12 +1,14 @@
 """The entry point. A verb's module is imported only when that verb runs."""
 
+import gc
 import os
 import sys
-from typing import Annotated
-
-import typer
 
 INTERRUPTED = 130
+
+_YOUNG_OBJECTS = (
+    100_000  # between collections; at Python's 700, a job on many graphs spends much time in them
+)
 
 VERBS = {
     "run": ("run:Run", "Match graphs, and score the matches where the truth is known."),
@@ -24,39 +26,11 @@ VERBS = {
     "plugins": ("plugins:Plugins", "List the installed plugins and their options."),
 }
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"grx {version('grx')}")
-        raise typer.Exit
-
-
-@app.callback(context_settings={"help_option_names": ["-h", "--help"]})
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Compare and recognise shapes as graphs.
-
-    Give a verb, paths, then key=value options. `grx VERB --help` lists the options.
-    """
-
-
-def _verb(context: typer.Context, words: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+def run(verb: str, words: list[str]) -> int:
     from grx.cli.launch import launch
 
-    verb = str(context.info_name)
-    raise typer.Exit(launch(verb, f"grx.cli.{VERBS[verb][0]}", words or []))
-
-
-for _name, (_, _summary) in VERBS.items():
-    _settings = {"ignore_unknown_options": True}
-    app.command(_name, help=_summary, add_help_option=False, context_settings=_settings)(_verb)
+    return launch(verb, f"grx.cli.{VERBS[verb][0]}", words)
 
 
 def main() -> None:
@@ -64,10 +38,18 @@ def main() -> None:
         from grx.cli.completion import answer
 
         answer(request, os.environ)
-    try:
+    verb, *words = sys.argv[1:] or [""]
+    if verb not in VERBS:
+        from grx.cli.root import app
+
         app(prog_name="grx")
-    except SystemExit as stop:
-        if stop.code == INTERRUPTED:  # do not wait for threads that are deep in a kernel
-            sys.stdout.flush()
-            os._exit(INTERRUPTED)
-        raise
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        status = run(verb, words)
+    except KeyboardInterrupt:  # during the imports
+        status = INTERRUPTED
+    if status == INTERRUPTED:  # do not wait for threads that are deep in a kernel
+        sys.stdout.flush()
+        os._exit(status)
+    gc.freeze()  # nor for the collector to go through every module
+    sys.exit(status)

@@ -2,7 +2,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grx import files, recognition
 from grx.cli import output
@@ -10,23 +10,28 @@ from grx.cli.command import DONE, REJECTED, Call
 from grx.cli.models import Judging
 from grx.errors import GrxError
 from grx.options import option
+from grx.pool import Pool
 from grx.recognition import Model
-from grx.samples import Sample, Source
-from grx.values.verdict import Candidate, explained
+from grx.samples import Sample
+from grx.values.graph import Graph
+from grx.values.verdict import Findings, explained
 
 _PICTURED = 12
 _CONFUSIONS = 20
 
 
-@dataclass(frozen=True)
-class Result:
-    name: str
+class Result(NamedTuple):
+    """What a worker makes of an input."""
+
     truth: str | None  # the class that the input's file or folder names
-    candidates: list[Candidate]
+    label: str
+    fits: bool
+    text: str  # to print, or for the JSON list
+    graph: Graph | None  # if a picture is wanted
 
     @property
     def wrong(self) -> bool:
-        return self.truth not in (None, str(self.candidates[0].label))
+        return self.truth not in (None, self.label)
 
 
 @dataclass
@@ -38,12 +43,13 @@ class Tally:
 
     def add(self, result: Result) -> None:
         self.count += 1
-        self.unfit += not result.candidates[0].fits
+        self.unfit += not result.fits
         if result.truth is not None:
-            self.pairs[result.truth, str(result.candidates[0].label)] += 1
-        self.pictured.append(result)
-        self.pictured.sort(key=lambda one: (not one.wrong, one.candidates[0].fits))
-        del self.pictured[_PICTURED:]
+            self.pairs[result.truth, result.label] += 1
+        if result.graph is not None:
+            self.pictured.append(result)
+            self.pictured.sort(key=lambda one: (not one.wrong, one.fits))
+            del self.pictured[_PICTURED:]
 
     def summary(self, classes: frozenset[str]) -> dict[str, Any]:
         """Folders none of which is a class do not label their files."""
@@ -73,46 +79,52 @@ class Classify(Judging):
     picture: Path | None = option(None, f"An SVG or PNG file that explains up to {_PICTURED} verdicts.")
 
     def run(self, call: Call) -> int:
-        if not isinstance(model := recognition.load(call.paths[0]), Model):
+        model = recognition.load(call.paths[0], **Pool.pick(call.options).settings())
+        if not isinstance(model, Model):
             raise GrxError(f"{call.paths[0]}: this is an enrolled writer; use grx verify")
         tally, classes = Tally(), frozenset(map(str, model.labels))
         with output.JsonList("results") as listed:
             for result in self.results(call, model.reader, partial(self.judge, model, classes)):
                 if self.json:
-                    listed.add(_described(result))
+                    listed.add_text(result.text)
                 else:
-                    _show(result, classes)
+                    wrong = result.wrong and result.truth in classes
+                    output.say(result.text, "red" if wrong else "" if result.fits else "yellow")
                 tally.add(result)
             if self.picture and tally.count:
-                self.draw(tally, self.picture)
+                self.draw(model, tally, self.picture)
             if self.json:
                 output.print_pieces(listed.document(tally.summary(classes) | {"errors": call.errors}))
             elif tally.count > 1:
                 _show_summary(tally.summary(classes))
         return REJECTED if tally.unfit else DONE
 
-    def judge(self, model: Model, classes: frozenset[str], source: Source, sample: Sample) -> Result:
-        named = sample.graph.category or source.label != source.file.path.stem or sample.label in classes
-        return Result(sample.name, sample.label if named else None, model.rank(sample.graph, self.top))
+    def judge(self, model: Model, classes: frozenset[str], sample: Sample) -> Result:
+        """Text explains the best class alone, so the others are not compared."""
+        truth = sample.label if sample.classed or sample.label in classes else None
+        ranked = model.ranked(sample.graph, self.top)
+        scores = [(label, score) for label, score, _ in ranked]
+        found = [why.findings() for *_, why in (ranked if self.json else ranked[:1])]
+        if self.json:
+            text = output.as_json({"name": sample.name, "truth": truth} | _described(scores, found))
+        else:
+            text = f"{sample.name}: {_said(scores, found[0], truth if truth in classes else None)}"
+        return Result(truth, str(scores[0][0]), found[0].fits, text, sample.graph if self.picture else None)
 
-    def draw(self, tally: Tally, path: Path) -> None:
+    def draw(self, model: Model, tally: Tally, path: Path) -> None:
         """One input beside each of its candidates, or several beside their best."""
         shown = _PICTURED if tally.count == 1 else 1
-        panels = [
-            panel for one in tally.pictured for best in one.candidates[:shown] for panel in best.panels()
-        ]
-        files.write(explained(panels), path)
+        candidates = (best for one in tally.pictured for best in model.rank(one.graph, self.top)[:shown])
+        files.write(explained([panel for best in candidates for panel in best.panels()]), path)
 
 
-def _show(result: Result, classes: frozenset[str]) -> None:
-    best, *others = result.candidates
-    wrong = result.wrong and result.truth in classes
-    verdict = f"{best.label}" if best.fits else f"no class fits; nearest is {best.label}"
-    notes = [f"score {best.score:.2f}, fit {best.fit:.2f}"]
-    notes += ["then " + ", ".join(f"{other.label} {other.score:.2f}" for other in others)] if others else []
-    notes += [f"labelled {result.truth}"] if wrong else []
-    style = "red" if wrong else "" if best.fits else "yellow"
-    output.say(f"{result.name}: {verdict} ({'; '.join(notes)})\n  {best.reason}", style)
+def _said(scores: list[tuple[Any, float]], found: Findings, truth: str | None) -> str:
+    (best, score), *others = scores
+    verdict = f"{best}" if found.fits else f"no class fits; nearest is {best}"
+    notes = [f"score {score:.2f}, fit {found.fit:.2f}"]
+    notes += ["then " + ", ".join(f"{label} {score:.2f}" for label, score in others)] if others else []
+    notes += [f"labelled {truth}"] if truth not in (None, str(best)) else []
+    return f"{verdict} ({'; '.join(notes)})\n  {found.reason}"
 
 
 def _show_summary(summary: dict[str, Any]) -> None:
@@ -125,8 +137,10 @@ def _show_summary(summary: dict[str, Any]) -> None:
         output.show(output.table(["truth", "taken for", "count"], rows, title))
 
 
-def _described(result: Result) -> dict[str, Any]:
-    names = "label", "score", "fit", "fits", "reason", "matched", "missing", "extra"
-    candidates = [{name: getattr(candidate, name) for name in names} for candidate in result.candidates]
-    best = {name: candidates[0][name] for name in names[:5]}
-    return {"name": result.name, "truth": result.truth, **best, "candidates": candidates}
+def _described(scores: list[tuple[Any, float]], found: list[Findings]) -> dict[str, Any]:
+    candidates = [
+        {"label": label, "score": score, **vars(findings)}
+        for (label, score), findings in zip(scores, found, strict=True)
+    ]
+    best = {name: candidates[0][name] for name in ("label", "score", "fit", "fits", "reason")}
+    return best | {"candidates": candidates}

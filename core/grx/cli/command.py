@@ -3,17 +3,20 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from grx import registry
 from grx.cli import output
 from grx.errors import GrxError, located, unknown
-from grx.files import DEFAULT_EXTRACTOR, Reader, format_for
+from grx.files import DEFAULT_EXTRACTOR, Reader, format_for, require_folder
 from grx.options import Options, option, require_known
 from grx.pool import Pool
-from grx.samples import Sample, read_samples, sources
+from grx.samples import Sample, Source, read_samples, sources
+
+T = TypeVar("T")
 
 DONE, REJECTED, UNUSABLE = 0, 1, 2
 
@@ -29,6 +32,7 @@ class Call:
     options: dict[str, Any]  # all of them; a plugin takes its own with `Plugin.pick(call.options)`
     reader: Reader
     errors: list[str] = field(default_factory=list)
+    _found: dict[Path, list[Source]] = field(default_factory=dict)
 
     def report(self, error: GrxError) -> None:
         """Name a bad file and go on. The exit status will be 2."""
@@ -40,10 +44,36 @@ class Call:
         if self.errors and out and out.exists():
             raise GrxError(f"{out} is kept as it was, since some samples could not be used")
 
+    def sound(self, results: Iterable[T | GrxError]) -> Iterator[T]:
+        """Pass the results on, and report the faults among them."""
+        for result in results:
+            if isinstance(result, GrxError):
+                self.report(result)
+            else:
+                yield result
+
+    def batch(self, paths: Iterable[Path], activity: str) -> Iterator[Source]:
+        """The files that `paths` name, list or contain, with a progress bar if they take long."""
+        return output.progress(list(self.sound(self._sources(paths))), activity)
+
     def samples(self, paths: Iterable[Path]) -> Iterator[Sample]:
-        """Stream the graphs of files, folders and lists, with a progress bar if that takes long."""
-        batch = output.progress(sources(paths, self.report), "Reading")
-        return read_samples(batch, self.reader, self.report, Pool(workers=self.options.get("workers")))
+        """Stream the graphs of files, folders and lists."""
+        pool = Pool(workers=self.options.get("workers"))
+        return self.sound(read_samples(self.batch(paths, "Reading"), self.reader, pool))
+
+    def require_apart(self, out: Path, others: list[Path]) -> None:
+        """Refuse an output that is another file of the command, or is in one of its folders or lists."""
+        batch = self._sources(others) if out.exists() else ()
+        inside = (s.file.path for s in batch if isinstance(s, Source) and _same_file(s.file.path, out))
+        if os.path.realpath(out) in map(os.path.realpath, [*others, *inside]):
+            raise GrxError("this would overwrite an input, or another output; name another file")
+
+    def _sources(self, paths: Iterable[Path]) -> Iterator[Source | GrxError]:
+        for path in paths:
+            try:
+                yield from self._found.get(path) or self._found.setdefault(path, sources(path))
+            except GrxError as error:
+                yield error
 
 
 class Command(Options, ABC):
@@ -66,28 +96,31 @@ class Command(Options, ABC):
 
     @classmethod
     def start(cls, paths: list[Path], options: dict[str, Any]) -> int:
-        """Check everything that was typed, then run."""
-        options = cls.gather(paths, options)
+        """Check everything that was gathered, then run."""
+        call, command = Call(paths, options, cls.reader(options)), cls.pick(options)
+        command._check_outputs(call)
+        status = command.run(call)
+        return UNUSABLE if call.errors else status
+
+    @classmethod
+    def reader(cls, options: Mapping[str, Any]) -> Reader:
+        """A reader with the options that neither the verb nor its plugins take. The rest are unknown."""
         known = {name for plugin in (cls, *cls.plugins(options)) for name in plugin.declared()}
         reading = {name: value for name, value in options.items() if name not in known}
         if reading and cls.reads_graphs:
             readers = Reader.plugins(options.get("extractor", DEFAULT_EXTRACTOR))
             known |= {"extractor", *(name for plugin in readers for name in plugin.declared())}
         require_known(reading, known)
-        call, command = Call(paths, options, Reader(**reading)), cls.pick(options)
-        command._check_outputs(paths)
-        status = command.run(call)
-        return UNUSABLE if call.errors else status
+        return Reader(**reading)
 
-    def _check_outputs(self, paths: list[Path]) -> None:
+    def _check_outputs(self, call: Call) -> None:
         """Refuse, before the work, an output that cannot be written or would replace an input."""
         given = {name: value for name, value in self.settings().items() if isinstance(value, Path)}
         for name in given.keys() & _OUTPUTS:
-            others = [*paths, *(path for other, path in given.items() if other != name)]
+            others = [*call.paths, *(path for other, path in given.items() if other != name)]
             with located(out := given[name]):
-                if not out.parent.is_dir():
-                    raise GrxError(f"there is no folder {out.parent}")
-                require_apart(out, others)
+                require_folder(out)
+                call.require_apart(out, others)
                 if name in _PICTURES and format_for(out, "writes") is not format_for(Path("a.svg"), "writes"):
                     raise GrxError(f"{name}= takes an .svg or a .png file")
 
@@ -96,11 +129,10 @@ class Command(Options, ABC):
         """Do the work, print the result, and return DONE or REJECTED."""
 
 
-def require_apart(out: Path, others: list[Path]) -> None:
-    """Refuse an output that is another file of the command, or is in one of its folders or lists."""
-    batch = sources(others, lambda _: None) if out.exists() else []
-    if os.path.realpath(out) in map(os.path.realpath, [*others, *(source.file.path for source in batch)]):
-        raise GrxError("this would overwrite an input, or another output; name another file")
+def _same_file(a: Path, b: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return a.samefile(b)
+    return False
 
 
 def shipped(dataset: str, path: Path, suffix: str) -> Path:

@@ -5,7 +5,7 @@ from typing import Any
 
 from grx import registry
 from grx.cli import output
-from grx.cli.command import DONE, Call, Command, require_apart
+from grx.cli.command import DONE, Call, Command
 from grx.errors import GrxError, located, unknown
 from grx.files import format_for, write
 from grx.interfaces.format import Listed
@@ -74,6 +74,6 @@ class Convert(Writing):
         source, out = call.paths
         with located(out):
             format_for(out, "writes")
-            require_apart(out, [source])
+            call.require_apart(out, [source])
         call.reader.options.setdefault("omissions", True)
         return self.save(call, [item for item, _ in self.contents(call, source)], out)

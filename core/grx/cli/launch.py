@@ -63,6 +63,7 @@ def _run(verb: str, command: type[Command], words: list[str]) -> int:
     slots = command.usage.split()
     if len(paths) < sum(not slot.startswith("[") for slot in slots):
         raise GrxError(f"a path is missing; usage: {usage}")
+    options = command.gather(paths, options)
     if len(paths) > len(slots) and "..." not in command.usage:
         raise GrxError(f"unexpected {str(paths[len(slots)])!r}; usage: {usage}")
     return command.start(paths, options)
@@ -72,7 +73,7 @@ def _split(words: list[str]) -> tuple[list[Path], dict[str, Any]]:
     """Paths and options. `--flag` is `flag=true`; a word that names a file is a path, even with = in it."""
     paths: list[Path] = []
     options: dict[str, Any] = {}
-    for word in words:
+    for word in filter("--".__ne__, words):
         found = _OPTION.fullmatch(word)
         if not found or os.path.lexists(word):
             paths.append(Path(word))

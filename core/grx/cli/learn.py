@@ -2,6 +2,7 @@ from grx import recognition
 from grx.cli import output
 from grx.cli.command import DONE, Call
 from grx.cli.models import Learning
+from grx.pool import Pool
 
 
 class Learn(Learning):
@@ -21,7 +22,7 @@ class Learn(Learning):
         call.protect(out)
         graphs, labels = [sample.graph for sample in samples], [sample.label for sample in samples]
         model = recognition.learn(graphs, labels, **options)
-        model.save(out)
+        model.save(out, **Pool.pick(call.options).settings())
         if self.json:
             done = {
                 "out": out,

@@ -5,18 +5,15 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from grx import model_file, registry
-from grx.cli import output
 from grx.cli.command import Call, Command
-from grx.errors import GrxError, located
+from grx.errors import GrxError
 from grx.files import DEFAULT_EXTRACTOR, Reader
 from grx.options import Options, option
-from grx.pool import Pool, batched
+from grx.pool import Pool
 from grx.recognition import DEFAULT_MODE
-from grx.samples import Sample, Source, sources
+from grx.samples import Sample, judge_samples
 
 R = TypeVar("R")
-
-_FILES_A_TASK = 4
 
 
 class Learning(Command):
@@ -41,7 +38,7 @@ class Learning(Command):
         """The file to write and the options to learn with, refused now if they would be after the reading."""
         if self.out is None:
             raise GrxError(f"say where the {self.product} goes, as in out={self.product}.grm")
-        model_file.require_writable(self.out)
+        model_file.require_suffix(self.out)
         options = {name: value for name, value in call.options.items() if name not in self.declared()}
         for plugin in self.plugins(call.options):
             plugin.pick(options)
@@ -57,28 +54,7 @@ class Judging(Command):
     def plugins(cls, options: Mapping[str, Any]) -> list[type[Options]]:
         return [Pool]
 
-    def results(self, call: Call, recorded: Reader, judge: Callable[[Source, Sample], R]) -> Iterator[R]:
+    def results(self, call: Call, recorded: Reader, judge: Callable[[Sample], R]) -> Iterator[R]:
         """Stream `judge` of each input, read as the model has `recorded`. Faults are reported by name."""
         reader, pool = Reader(**recorded.options | call.reader.options), Pool.pick(call.options)
-
-        def judged(source: Source, sample: Sample) -> R | GrxError:
-            try:
-                with located(sample.name):
-                    return judge(source, sample)
-            except GrxError as error:
-                return error
-
-        def work(task: list[Source]) -> list[R | GrxError]:
-            found: list[R | GrxError] = []
-            for source in task:
-                samples = source.read(reader)
-                found += [samples] if isinstance(samples, GrxError) else [judged(source, s) for s in samples]
-            return found
-
-        batch = output.progress(sources(call.paths[1:], call.report), self.activity)
-        for found in pool.map(work, batched(batch, _FILES_A_TASK)):
-            for result in found:
-                if isinstance(result, GrxError):
-                    call.report(result)
-                else:
-                    yield result
+        return call.sound(judge_samples(judge, call.batch(call.paths[1:], self.activity), reader, pool))

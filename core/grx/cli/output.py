@@ -25,6 +25,7 @@ T = TypeVar("T")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SPOOL_BYTES = 2**22
 _PATIENCE = 0.5  # seconds of work before a progress bar appears
+_REFRESH = 0.1  # seconds between its updates
 _PIPE_WIDTH = 10_000  # so that nothing is folded or cut when no terminal is looking
 
 
@@ -34,7 +35,10 @@ def printable(text: object) -> str:
 
 
 def say(text: object, style: str = "") -> None:
-    _console(stderr=False).print(Text(printable(text), style), soft_wrap=True)
+    if (console := _console(stderr=False)).is_terminal:
+        console.print(Text(printable(text), style), soft_wrap=True)
+    else:
+        print(printable(text), flush=True)  # ten times as fast
 
 
 def show(renderable: RenderableType) -> None:
@@ -91,12 +95,25 @@ def progress(items: Iterable[T], description: str, total: int | None = None) -> 
         if time.monotonic() > deadline and done != total and console.is_terminal:
             from rich.progress import Progress
 
-            with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
-                yield from bar.track(rest, total, completed=done, description=description)
+            bar = Progress(
+                console=console, auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty()
+            )  # a thread to refresh it would keep the pool from forking
+            with bar:
+                task = bar.add_task(description, total=total, completed=done)
+                for item in rest:
+                    yield item
+                    bar.advance(task)
+                    if time.monotonic() > deadline:
+                        deadline = time.monotonic() + _REFRESH
+                        bar.refresh()
+
+
+def as_json(value: object) -> str:
+    return json.dumps(plain(value), allow_nan=False)
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(plain(document), allow_nan=False))
+    print(as_json(document))
 
 
 def print_pieces(pieces: Iterable[str]) -> None:
@@ -111,11 +128,14 @@ class JsonList(SpooledTemporaryFile[str]):
         self.key = key
 
     def add(self, item: object) -> None:
-        self.write(", " * bool(self.tell()) + json.dumps(plain(item), allow_nan=False))
+        self.add_text(as_json(item))
+
+    def add_text(self, item: str) -> None:
+        self.write(", " * bool(self.tell()) + item)
 
     def document(self, rest: Mapping[str, object]) -> Iterator[str]:
         """The pieces of a document of `rest` and the list."""
-        yield json.dumps(plain({**rest, self.key: []}), allow_nan=False)[:-2]
+        yield as_json({**rest, self.key: []})[:-2]
         self.seek(0)
         yield from iter(lambda: self.read(_SPOOL_BYTES), "")
         yield "]}\n"

@@ -53,7 +53,17 @@ class Run(Command):
                 if spec.type is Path and name in saved:  # relative to the file
                     saved[name] = str(path.parent / spec.convert(name, saved[name]))
         rivals = {rival for name in options for rival in _RIVALS.get(name, ())}
-        return {name: value for name, value in saved.items() if name not in rivals} | options
+        merged = {name: value for name, value in saved.items() if name not in rivals} | options
+        chosen: dict[str, Any] = {name: options[name] for name in ("matcher", "extractor") if name in options}
+        cls._check_options(chosen)  # so that the file is blamed only for its own faults
+        with located(path):
+            cls._check_options({name: merged[name] for name in merged if name not in options} | chosen)
+        return merged
+
+    @classmethod
+    def _check_options(cls, options: dict[str, Any]) -> None:
+        for check in cls.reader, cls.pick, Pool.pick, sweeps.sweep:
+            check(options)
 
     def run(self, call: Call) -> int:
         settings, pool = sweeps.sweep(call.options), Pool.pick(call.options)

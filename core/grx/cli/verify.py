@@ -9,7 +9,7 @@ from grx.cli.command import DONE, REJECTED, Call
 from grx.cli.models import Judging
 from grx.errors import GrxError
 from grx.options import option
-from grx.samples import Sample, Source
+from grx.samples import Sample
 from grx.values.verification import ErrorRates, Verification, error_rates
 from grx.verification import Writer
 
@@ -78,7 +78,7 @@ class Verify(Judging):
                 _show_rates(rates)
         return REJECTED if rejected else DONE
 
-    def judge(self, writer: Writer, _: Source, sample: Sample) -> Result:
+    def judge(self, writer: Writer, sample: Sample) -> Result:
         return Result(sample.name, truth_of(sample), writer.verify(sample.graph, self.threshold))
 
 

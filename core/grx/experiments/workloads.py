@@ -41,6 +41,11 @@ class Workload:
         return truth if (truth >= 0).any() else None
 
 
+def only_numbered(*graphs: Graph) -> bool:
+    """Whether the ids do no more than count the nodes, as those of a table without ids do."""
+    return all(graph.ids == tuple(map(str, range(1, len(graph) + 1))) for graph in graphs)
+
+
 def _ids_only_count(a: Graph, b: Graph) -> bool:
     """Nodes 1 to n are the same landmarks only if there are as many, and no extractor chose their order."""
     if any(graph.ids[-1:] != (str(len(graph)),) for graph in (a, b)):

@@ -1,6 +1,6 @@
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
 
 from numpy.typing import NDArray
 
@@ -13,6 +13,8 @@ from grx.values.verdict import Explanation
 
 if TYPE_CHECKING:
     from grx.values.grammar import Grammar
+
+T = TypeVar("T")
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 
@@ -49,15 +51,20 @@ class Recognizer(Options, ABC):
     def restore(self, grammars: "Sequence[Grammar]") -> Judge:
         """The judge that a file's grammars describe."""
 
+    def load(self, parts: "Sequence[Callable[[], Sequence[Grammar]]]", pool: Pool) -> Judge:
+        """`restore` for a file that is yet to be read. Each part reads some of its grammars."""
+        return self.restore([grammar for found in pool.map(lambda read: read(), parts) for grammar in found])
+
     def recall(self, arrays: Arrays) -> Judge:
         """The judge that gave these `Judge.arrays`."""
         raise GrxError("this recognizer keeps no cache")
 
 
-def by_name(grammars: "Sequence[Grammar]") -> "dict[str, Grammar]":
-    """A file's grammars by the class that each stands for."""
-    named: dict[str, Grammar] = {}
-    for grammar in grammars:
-        if named.setdefault(grammar.name, grammar) is not grammar:
-            raise GrxError(f"two grammars are called {grammar.name!r}; a class has one")
+def by_name(classes: Iterable[tuple[str, T]]) -> dict[str, T]:
+    """What was made of each of a file's grammars, by the grammar's name."""
+    named: dict[str, T] = {}
+    for name, made in classes:
+        if name in named:
+            raise GrxError(f"two grammars are called {name!r}; a class has one")
+        named[name] = made
     return named

@@ -1,14 +1,19 @@
 """The two formats, as the registry sees them."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, ClassVar
+from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
 
 from grx.diagnostics import Diagnostic, SourceError
 from grx.errors import GrxError
+from grx.interfaces.format import Part
 from grx.interfaces.source import SourceFormat
-from grx_formats.items import encoded, only_graphs, read_text, told_apart
+from grx_formats.items import encoded, named, only_graphs, read_text, told_apart
 from grx_formats.language.report import Report
+
+if TYPE_CHECKING:
+    from grx_formats.language.parts import Stretch
 
 
 class _Language(SourceFormat):
@@ -18,6 +23,14 @@ class _Language(SourceFormat):
         from grx_formats.language.reading import items_of
 
         return items_of(self.language, Report(str(path), read_text(path)))
+
+    def parts(self, path: Path) -> Iterable[Part]:
+        from grx_formats.language.parts import stretches
+
+        return (partial(self._part, one) for one in stretches(self.language, str(path), read_text(path)))
+
+    def _part(self, stretch: "Stretch") -> Iterable[object]:
+        return stretch.items()
 
     def check(self, path: Path, engine: str) -> list[Diagnostic]:
         from grx_formats.language.reading import items_of
@@ -43,6 +56,9 @@ class Ieg(_Language):
 
     def read(self, path: Path) -> Iterable[object]:
         return told_apart(only_graphs(list(super().read(path)), path), path)
+
+    def _part(self, stretch: "Stretch") -> Iterable[object]:
+        return named(only_graphs(stretch.items(), path := Path(stretch.file)), path, stretch.blocks + 1)
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         from grx_formats.language.writing import graph_texts
