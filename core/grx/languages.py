@@ -87,9 +87,16 @@ def expand(
     **options: object,
 ) -> list[tuple[Graph, float]]:
     """The graphs of up to `max_nodes` nodes with their log-probabilities: all, or the `count` likeliest."""
+    return list(each_expansion(grammar, max_nodes, count, engine, **options))
+
+
+def each_expansion(
+    grammar: Grammar, max_nodes: int, count: int | None, engine: str, **options: object
+) -> Iterator[tuple[Graph, float]]:
+    """What `expand` gives, a graph at a time."""
     found = _engine(engine, options).expand(_checked(grammar), _SIZE.convert("max_nodes", max_nodes))
     listed = enumerate(islice(found, _COUNT.convert("count", count)), 1)
-    return [(graph.called(f"graph_{i}", ""), weight) for i, (graph, weight) in listed]
+    return ((graph.called(f"graph_{i}", ""), weight) for i, (graph, weight) in listed)
 
 
 def check(grammar: Grammar, engine: str = DEFAULT_ENGINE, **options: object) -> list[Problem]:

@@ -9,8 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
+import numpy as np
+
 from grx import Directions, Distribution, Grammar, Graph
-from grx.values.labels import Attributes, FrozenMap, Label, Nonterminal
+from grx.values.arrays import frozen
+from grx.values.labels import NO_ATTRIBUTES, Attributes, Label, Nonterminal, as_attributes, as_label
 from grx.values.predicates import Expression, InEdge, joined
 from grx.values.productions import BLANK, Image, Production, Rule, Side
 from grx_setpl import tolerance
@@ -149,14 +152,16 @@ class _Style:
     ) -> Production:
         """ComposeProduction."""
         root, labels = piece.root, [piece.root.label, *children]
-        right = Graph(
-            root.course or None,
-            [edge[:2] for edge in piece.edges],
-            labels=[None if label == BLANK else label for label in labels],
-            attributes=[self.stored(root.attributes)] + [None] * len(children),
-            edge_labels=[edge.label for _, _, edge in piece.edges],
-            edge_attributes=[self.stored(edge.attributes) for _, _, edge in piece.edges],
-            curves=[edge.course or None for _, _, edge in piece.edges],
+        edges = [edge for _, _, edge in piece.edges]
+        right = Graph.unchecked(  # its parts are those of valid graphs
+            len(labels),
+            np.array([edge[:2] for edge in piece.edges], np.int64).reshape(-1, 2),
+            points=frozen(np.array(root.course)) if root.course else None,
+            labels=(None if root.label == BLANK else as_label(root.label), *children),
+            attributes=(self.stored(root.attributes), *[NO_ATTRIBUTES] * len(children)),
+            edge_labels=tuple([as_label(edge.label) for edge in edges]),
+            edge_attributes=tuple([self.stored(edge.attributes) for edge in edges]),
+            curves=tuple([frozen(np.array(edge.course)) if edge.course else None for edge in edges]),
         )
         images = defaultdict(list)
         for carrier, node, (label, attributes, curve) in piece.images:
@@ -167,7 +172,7 @@ class _Style:
         return Production(left, right, chance, rules, keep, self.where(piece))
 
     def stored(self, attributes: Attributes) -> Attributes:
-        return attributes if self.verbatim or not attributes else FrozenMap(tolerance.stored(attributes))
+        return attributes if self.verbatim or not attributes else as_attributes(tolerance.stored(attributes))
 
     def where(self, piece: Piece) -> Expression | None:
         """An edge from a first parent is tested there, and any other at its target."""

@@ -1,7 +1,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ from grx.cli.grammars import EngineCommand
 from grx.errors import GrxError, counted, located
 from grx.files import as_text
 from grx.options import option
+from grx.pool import batched
 from grx.values.grammar import Grammar
 from grx.values.graph import Graph
 
@@ -46,8 +46,7 @@ class Sample(EngineCommand):
         grammars = files.read_grammars(path) if self.name is None else [files.read_grammar(path, self.name)]
         described, total = output.JsonList("graphs"), 0
         with _saving(self.out) as save:
-            graphs = self.graphs(grammars, path, options)
-            while batch := [*islice(graphs, _BATCH)]:
+            for batch in batched(self.graphs(grammars, path, options), _BATCH):
                 save(batch)
                 if self.json:
                     for graph in batch:
@@ -76,14 +75,11 @@ class Sample(EngineCommand):
             grammar, count, self.seed, self.engine, max_nodes=self.max_nodes, **options
         )
 
-    def listed(self, grammar: Grammar, options: dict[str, Any]) -> Sequence[Graph]:
+    def listed(self, grammar: Grammar, options: dict[str, Any]) -> Iterator[Graph]:
         most = limits.NODES if self.max_nodes is None else self.max_nodes
-        return [
-            graph.replace(
-                graph_attributes={"probability": float(f"{math.exp(weight):.12g}"), "log_probability": weight}
-            )
-            for graph, weight in languages.expand(grammar, most, self.count, self.engine, **options)
-        ]
+        for graph, weight in languages.each_expansion(grammar, most, self.count, self.engine, **options):
+            chances = {"probability": float(f"{math.exp(weight):.12g}"), "log_probability": weight}
+            yield graph.replace(graph_attributes=chances)
 
 
 @contextmanager
