@@ -72,9 +72,8 @@ def shape(course: Floats, length: float, width: float) -> str:
         return "wave"
     along = np.concatenate([[0], abs(np.diff(points)).cumsum()])
     quarters = np.diff(np.interp(np.linspace(0, length, 5), along, points))
-    straighter, rounder = sorted(
-        abs(np.angle(quarters[1::2] * quarters[::2].conj()))
-    )  # the turn of each half
+    turns = abs(np.angle(quarters[1::2] * quarters[::2].conj()))  # of each half
+    straighter, rounder = sorted(turns)
     if rounder > max(4 * straighter, 0.6):
         return "hook"
     return "cup" if more > 0.35 * chord else "arc"

@@ -21,17 +21,13 @@ class Image(Format):
 
         with path.open("rb") as file:
             try:
-                with (
-                    _FILTERING,
-                    warnings.catch_warnings(action="ignore"),
-                ):  # grx has its own limit and messages
+                with _FILTERING, warnings.catch_warnings(action="ignore"):  # grx has its own limit
                     image = Image.open(file, formats=("PNG", "JPEG", "BMP", "TIFF"))
                 pixels = 0
                 for page in range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
                     image.seek(page)
-                    limits.require_within(
-                        pixels := pixels + image.width * image.height, limits.PIXELS, "pixels"
-                    )
+                    pixels += image.width * image.height
+                    limits.require_within(pixels, limits.PIXELS, "pixels")
                     yield Ink.from_pillow(image)
             except UnidentifiedImageError as error:
                 raise GrxError("this is not a PNG, JPEG, TIFF or BMP image, or it is truncated") from error

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from grx import limits
 from grx.interfaces.format import Format
 from grx.markup import fault_at, parse
 from grx.values.arrays import Floats
@@ -71,7 +72,7 @@ def _referred(element: Element, layout: _Layout, named: dict[str, Element], seen
     """`layout` as changed by whatever `element` refers to."""
     for reference in ("contextRef", "inkSourceRef", "traceFormatRef"):
         name = element.get(reference, "").removeprefix("#")
-        if name in named and name not in seen and len(seen) < 100:
+        if name in named and name not in seen and len(seen) < limits.NESTING:
             seen.add(name)
             layout = _described(named[name], layout, named, seen)
     return layout
@@ -100,10 +101,9 @@ def _described(element: Element, layout: _Layout, named: dict[str, Element], see
 
 def _step(resolution: Element) -> float:
     """The length of one unit of a channel, or 0 if the file does not say."""
+    unit = _METRES.get(resolution.get("units", "").removeprefix("1/"), 1)
     try:
-        step = _METRES.get(resolution.get("units", "").removeprefix("1/"), 1) / float(
-            resolution.get("value", "")
-        )
+        step = unit / float(resolution.get("value", ""))
     except (ValueError, ZeroDivisionError):
         return 0.0
     return step if 0 < step < math.inf else 0.0

@@ -71,11 +71,10 @@ def drawn(ink: Ink, pen: float | None) -> Sheet:
     size = max(box.real, box.imag)
     if length + size > 1e100 or 0 < size < 1e-100:
         raise GrxError(f"the drawing is {size:.3g} across; scale it to between 1e-100 and 1e100")
-    widths = (
-        [pen or _fitting_pen(box, length)] * len(ink.strokes)
-        if pen or ink.widths is None
-        else ink.widths.tolist()
-    )
+    if pen or ink.widths is None:
+        widths = [pen or _fitting_pen(box, length)] * len(ink.strokes)
+    else:
+        widths = ink.widths.tolist()
     thinnest, thickest = min(widths, default=size), max(widths, default=0.0)
     extent = size + thickest
     pixel = max(min(thinnest / _PEN, extent / (600 if ink.areas else 64)), extent / _SIDE) or 1.0
@@ -83,9 +82,8 @@ def drawn(ink: Ink, pen: float | None) -> Sheet:
     origin = complex(low.real - margin * pixel, high.imag + margin * pixel)
     rows, columns = int(box.imag / pixel) + 2 * margin + 1, int(box.real / pixel) + 2 * margin + 1
     pens = np.array([max(width / pixel, _PEN) for width in widths])
-    dark = draw(
-        ((points - low).conj() + 1j * box.imag) / pixel + complex(margin, margin), starts, pens, rows, columns
-    )
+    on_sheet = ((points - low).conj() + 1j * box.imag) / pixel + complex(margin, margin)
+    dark = draw(on_sheet, starts, pens, rows, columns)
     return Sheet(dark, 255.0, 255.0, 0.0 if ink.areas else max(thinnest / pixel, _PEN), origin, pixel)
 
 
@@ -96,6 +94,5 @@ def _fitting_pen(box: complex, length: float) -> float:
         return size / 40 or 1.0
     density = length / size
     by_gaps = 8 * length / max(min(box.real, box.imag), size / 1e6)
-    return size / round(
-        max(40, min(by_gaps, 40 * density**3))
-    )  # rounded, so the order of a sum cannot matter
+    parts = max(40, min(by_gaps, 40 * density**3))
+    return size / round(parts)  # rounded, so that the order of a sum cannot matter

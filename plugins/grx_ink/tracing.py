@@ -11,8 +11,6 @@ from grx.values.arrays import Floats, Ints, frozen
 from grx.values.ink import Ink
 from grx.values.labels import Attributes, FrozenMap
 
-KINDS = ("", "dot", "corner", "bend", "end", "junction")
-
 
 class Lines(NamedTuple):
     """Centre lines between nodes, in the ink's coordinates."""
@@ -40,8 +38,8 @@ class Tracer(Extractor):
 
     def lines(self, ink: Ink, bends: bool) -> Lines:
         """Without `bends`, a line may be closed or share both its ends with another."""
-        import grx_ink.kernels.course as course  # late, as these load numba
-        import grx_ink.sheets as sheets
+        from grx_ink import sheets  # late, as these load numba
+        from grx_ink.kernels import course, paths
 
         sheet = sheets.drawn(ink, self.pen) if ink.image is None else sheets.scanned(ink.image, self.ink)
         options = self.spur, self.merge, math.radians(self.corner), bends
@@ -50,7 +48,7 @@ class Tracer(Extractor):
         places, (starts, pieces) = frozen(places), bounds.tolist()
         return Lines(
             places[: len(kinds)],
-            [KINDS[kind] for kind in kinds.tolist()],
+            [paths.KINDS[kind] for kind in kinds.tolist()],
             sizes.tolist(),
             frozen(edges),
             [places[start:stop] for start, stop in pairwise(starts)],

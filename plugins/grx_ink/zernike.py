@@ -15,9 +15,8 @@ import numpy as np
 from grx.values.arrays import Floats
 
 _DEGREE = 6
-ORDERS = tuple(
-    (n, m) for n in range(2, _DEGREE + 1) for m in range(n % 2, n + 1, 2)
-)  # lower ones are constant
+# The moments of degrees 0 and 1 are the same for every curve.
+ORDERS = tuple((n, m) for n in range(2, _DEGREE + 1) for m in range(n % 2, n + 1, 2))
 
 
 def _coefficient(n: int, m: int, power: int) -> int:
@@ -46,9 +45,8 @@ def describe(curves: Sequence[Floats]) -> tuple[Floats, Floats, Floats]:
     centres = np.add.reduceat(masses * (first + last) / 2, starts)
     first, last = first - centres[owner], last - centres[owner]
     radii = np.maximum.reduceat(np.maximum(abs(first), abs(last)), starts)
-    z = (np.outer(first, 1 - _PLACES) + np.outer(last, 1 + _PLACES)) / np.where(radii, 2 * radii, 1)[
-        owner, None
-    ]
+    diameters = np.where(radii, 2 * radii, 1)[owner, None]
+    z = (np.outer(first, 1 - _PLACES) + np.outer(last, 1 + _PLACES)) / diameters
     n, m = np.transpose(ORDERS)
     radial = np.vander(abs(z.ravel()) ** 2, len(_RADIAL), increasing=True) @ _RADIAL
     terms = radial * np.vander(z.ravel().conj(), _DEGREE + 1, increasing=True)[:, m]

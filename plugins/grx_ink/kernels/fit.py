@@ -89,11 +89,11 @@ def fit_ends(net: Net, line: Line, dark: Grey) -> None:
         cap, middle = _cap(points, radii, path), (len(path) - 1) // 2
         radius = radii[path[cap]]
         anchor = min(leave(points, path, cap, radius / 2), middle)
-        at, inner = points[path[anchor]], points[path[leave(points, path, anchor, 1.5 * radius + 1)]]
-        tip = to_edge(dark, at, unit(at - inner), shade(dark, at), 4 * radius + 2)
+        at, behind = points[path[anchor]], points[path[leave(points, path, anchor, 1.5 * radius + 1)]]
+        tip = to_edge(dark, at, unit(at - behind), shade(dark, at), 4 * radius + 2)
         if tip < np.inf:
             half = widths[path[anchor]] / 2 if widths[path[anchor]] else radius
-            points[path[0]], radii[path[0]] = at + unit(at - inner) * max(tip - half, 0.01), half
+            points[path[0]], radii[path[0]] = at + unit(at - behind) * max(tip - half, 0.01), half
             straighten(points, widths, path, anchor)
 
 

@@ -59,22 +59,17 @@ def _lead(line: Line, path: Ints, target: complex) -> None:
 @inner
 def close_crossings(net: Net, line: Line, merge: float) -> Net:
     """Where two strokes touch, or cross at a shallow angle, bring the two junctions together for `tidy`."""
-    points, node_arms, found = (
-        line.points,
-        np.empty((len(line.points), 3), np.int64),
-        np.zeros(len(line.points), np.int64),
-    )
+    points, longest = line.points, _OVERLAP * merge
+    node_arms, found = np.empty((len(points), 3), np.int64), np.zeros(len(points), np.int64)
     for number in range(arms(net)):
         node = arm(net, number)[0]
         if net.degrees[node] == 3:
             node_arms[node, found[node]], found[node] = number, found[node] + 1
     for number in range(0, arms(net), 2):
-        link, longest = arm(net, number), _OVERLAP * merge
+        link, back = arm(net, number), number + 1
         if link[0] == link[-1] or found[link[0]] != 3 or found[link[-1]] != 3:
             continue
-        if _forks(net, line, node_arms, number, longest) and _forks(
-            net, line, node_arms, number + 1, longest
-        ):
+        if _forks(net, line, node_arms, number, longest) and _forks(net, line, node_arms, back, longest):
             middle = points[link[len(link) // 2]]
             for node in (link[0], link[-1]):
                 found[node] = 0
@@ -163,10 +158,8 @@ def fit_joints(net: Net, line: Line, dark: Grey, corners: bool) -> None:
                 break
             anchors[number] += 1
     for node in range(len(points)):
-        points[node] += moves[node]
-        radii[node] = max(
-            radii[node] - norm(moves[node]) / 3, 0.7 * radii[node]
-        )  # it has left the widest place
+        points[node] += moves[node]  # away from the widest place, so its radius shrinks
+        radii[node] = max(radii[node] - norm(moves[node]) / 3, 0.7 * radii[node])
     for number in range(arms(net)):
         path = arm(net, number)
         if anchors[number] + anchors[number ^ 1] < len(path):

@@ -184,13 +184,8 @@ def _darkness(image: Grey, flip: int, spread: float) -> tuple[Grey, float]:
     dark, dimmest = np.zeros((height + 2 * RIM, width + 2 * RIM), np.uint8), np.float32(brightest / 3)
     for y in range(height):
         top, bottom, share = _between(y, height, len(cells))
-        above, below, weight, row, out = (
-            bands[top],
-            bands[bottom],
-            np.float32(share),
-            image[y],
-            dark[y + RIM, RIM:],
-        )
+        above, below, weight = bands[top], bands[bottom], np.float32(share)
+        row, out = image[y], dark[y + RIM, RIM:]
         for x in range(width):
             paper = above[x] + weight * (below[x] - above[x])
             value = (paper - np.float32(np.uint8(row[x] ^ flip))) * brightest / max(paper, dimmest)

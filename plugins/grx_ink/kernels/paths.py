@@ -12,6 +12,7 @@ from grx.values.arrays import Floats, Ints
 Points: TypeAlias = NDArray[np.complex128]
 
 DOT, CORNER, BEND, END, JUNCTION = range(1, 6)  # the kinds of node; other points have the kind 0
+KINDS = "", "dot", "corner", "bend", "end", "junction"  # and their names
 
 
 class Line(NamedTuple):

@@ -77,17 +77,12 @@ def _rounded(value: float, scale: float) -> float:
 def summarise(net: Net, line: Line, level: float, origin: complex, pixel: float) -> Summary:
     for number in range(arms(net)):
         node = arm(net, number)[0]
-        line.kinds[node] = (
-            END if net.degrees[node] == 1 else JUNCTION if net.degrees[node] > 2 else line.kinds[node] or BEND
-        )
+        degree = net.degrees[node]
+        line.kinds[node] = END if degree == 1 else JUNCTION if degree > 2 else line.kinds[node] or BEND
     scale = 10.0 ** (2 - math.floor(math.log10(pixel)))  # keeps the decimals of a hundredth of a pixel
     size, paths, nodes = len(line.points), arms(net) // 2, 0
-    kept, numbers, kinds, sizes = (
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-        np.empty(size, np.int64),
-        np.empty(size),
-    )
+    kept, numbers = np.empty(size, np.int64), np.empty(size, np.int64)
+    kinds, sizes = np.empty(size, np.int64), np.empty(size)
     for point in range(size):
         if line.kinds[point]:
             kept[nodes], numbers[point], kinds[nodes] = point, nodes, line.kinds[point]
@@ -98,13 +93,10 @@ def summarise(net: Net, line: Line, level: float, origin: complex, pixel: float)
     for edge in range(paths):
         path = arm(net, 2 * edge)
         pieces, width = _profile(line, path, profile[bounds[1, edge] :])
-        inner = _simplify(line.points, path, max(_TOLERANCE * width, _FINEST), kept[bounds[0, edge] :])
-        edges[edge, 0], edges[edge, 1], widths[edge] = (
-            numbers[path[0]],
-            numbers[path[-1]],
-            _rounded(width * pixel, scale),
-        )
-        bounds[0, edge + 1], bounds[1, edge + 1] = bounds[0, edge] + inner, bounds[1, edge] + pieces
+        count = _simplify(line.points, path, max(_TOLERANCE * width, _FINEST), kept[bounds[0, edge] :])
+        edges[edge, 0], edges[edge, 1] = numbers[path[0]], numbers[path[-1]]
+        widths[edge] = _rounded(width * pixel, scale)
+        bounds[0, edge + 1], bounds[1, edge + 1] = bounds[0, edge] + count, bounds[1, edge] + pieces
     for piece in range(bounds[1, paths]):
         profile[piece, 0] = _rounded(profile[piece, 0] * pixel, scale)
         profile[piece, 1] = _rounded(profile[piece, 1] / level, 100.0)
