@@ -162,7 +162,10 @@ def moved(fit: Fit, rotation: Floats, place: Vector) -> Vector:
 
 @kernel
 def _meshed(given: Floats, edges: Ints) -> tuple[Floats, Floats, float, Ints, Ints]:
-    """Points of unit radius about their centre, that centre and radius, and the adjacency lists."""
+    """What `arrays.standardised` gives, padded to 3D, and the adjacency lists.
+
+    Calling that instead would add a seventh to the time of an easy pair, and compiling it 4 s to a first run.
+    """
     (count, dimensions), extent, squares = given.shape, 0.0, 0.0
     points, centre = np.zeros((count, 3)), np.zeros(3)
     for node in range(count):

@@ -9,6 +9,8 @@ from scipy.stats import special_ortho_group
 
 import grx
 from benchmarks.synthetic import correct_share, jittered_pair
+from grx.values.arrays import standardised
+from grx_matchers.shapes import Shape
 
 GEOMETRIC = ["procrustes-growth", "procrustes-cliques", "cliques"]
 QUARTER_TURN = np.array([[0, 1], [-1, 0]])
@@ -255,3 +257,12 @@ def test_the_procrustes_term_helps_as_the_paper_says(data, cli):
     words = f"pairs={data}/pairs/letters.jsonl", "matcher=cliques,procrustes-cliques", "corruption=1"
     plain, weighed = cli("run", *words, "--json").json["results"]
     assert weighed["correct"] >= 1.6 * plain["correct"]
+
+
+@pytest.mark.parametrize("scale", [0, 1e-200, 1, 1e300])
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_a_mesh_is_standardised_as_all_other_points_are(scale, dimensions):
+    points = scale * np.random.default_rng(0).normal(3, 1, (9, dimensions))
+    shape, (unit, centre, size) = Shape.of(grx.Graph(points, [])), standardised(points)
+    assert np.allclose(shape.mesh.points[:, :dimensions], unit)
+    assert np.allclose([*shape.centre[:dimensions], shape.size], [*centre, size or 1], atol=0)

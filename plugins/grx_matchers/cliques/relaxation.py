@@ -78,10 +78,8 @@ def sweep(a: Rings, nodes: Ints, b: Rings, mapping: Ints, odds: Odds, rivals: Ri
         for rank in range(count):
             held = rank if labels[rank] == current else held
         best, elsewhere = held, 0.0 if free else max(joint - gains[held], 0.0)
-        for rank in range(count):
-            if (
-                unary[rank] * (elsewhere + gains[rank]) > unary[best] * (elsewhere + gains[best]) * _TIE
-            ):  # eq. 3
+        for rank in range(count):  # eq. 3
+            if unary[rank] * (elsewhere + gains[rank]) > unary[best] * (elsewhere + gains[best]) * _TIE:
                 best = rank
         mapping[u], joint = labels[best], elsewhere + gains[best]
         changes += mapping[u] != current
@@ -105,9 +103,8 @@ def _local_priors(
             mapping[u], gain = labels[rank], 0.0
             for holder in range(_holder_count(b, labels[rank], j == u)):
                 i = _holder(b, labels[rank], j == u, holder)
-                gain += clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch) - _remembered(
-                    b, i, memo
-                )
+                term = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch)
+                gain += term - _remembered(b, i, memo)
             sums[rank] += mismatched + gain / size
 
 

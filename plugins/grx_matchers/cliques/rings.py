@@ -13,10 +13,8 @@ _MOST_HOLDERS = 256  # and a hub stays in the cliques of this many
 
 class Rings(NamedTuple):
     mesh: Mesh  # its adjacency lists are the rings, in their cyclic order
-    holder_offsets: (
-        Ints  # the cliques whose ring holds u are holders[holder_offsets[u] : holder_offsets[u + 1]]
-    )
-    holders: Ints
+    holder_offsets: Ints
+    holders: Ints  # from holder_offsets[u] up to holder_offsets[u + 1]: the cliques whose ring holds u
     census: Ints  # how many rings there are of each length
     order: Ints  # the nodes from the centre outwards, so that no step depends on their numbering
 

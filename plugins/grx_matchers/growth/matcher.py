@@ -82,10 +82,8 @@ class ProcrustesGrowth(Matcher):
             mapping, matched = np.full(n, -1), np.flatnonzero(back.mapping >= 0)
             mapping[back.mapping[matched]] = matched
             return back._replace(mapping=mapping, rivals=back.rivals.reversed(n))
-        traits, effort = (
-            shared_traits(a.columns, n, b.columns, m),
-            Effort(self.starts, min(self.width, _SLOTS_A_NODE * m)),
-        )
+        traits = shared_traits(a.columns, n, b.columns, m)
+        effort = Effort(self.starts, min(self.width, _SLOTS_A_NODE * m))
         if m > _WHOLE:
             outcome = search_windows(a.cloud, b.cloud, traits, freedom, effort)
             if m > _WHOLE_AT_NEED or 2 * np.count_nonzero(outcome.mapping >= 0) > n:

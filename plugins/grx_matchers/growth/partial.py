@@ -102,27 +102,19 @@ def new_forest(problem: Problem, material: int, order: Ints, states: int, rows: 
 def condition(problem: Problem, forest: Forest, index: int, step: int) -> None:
     """Work out what a state's pairs say of the node of this step, and mark their partners in `owners`."""
     node, state = forest.order[step], forest.states[index]
-    variance, rest, guess = (
-        problem.covariance[forest.material, node, node],
-        row(problem.a.points, node),
-        ORIGIN,
-    )
+    variance = prior = problem.covariance[forest.material, node, node]
+    rest, guess = row(problem.a.points, node), ORIGIN
     links, at = 0, index
     while at:
         pair = forest.states[at]
         weight = forest.rows[pair.row, step]
         variance -= weight * weight
-        rest, guess = (
-            minus(rest, scaled(weight, vector(pair.new_x))),
-            plus(guess, scaled(weight, vector(pair.new_y))),
-        )
+        rest = minus(rest, scaled(weight, vector(pair.new_x)))
+        guess = plus(guess, scaled(weight, vector(pair.new_y)))
         forest.owners[pair.partner, 0], forest.owners[pair.partner, 1] = index, pair.node
         links += problem.linked[node, pair.node]
         at = pair.parent
-    state.variance, state.links = (
-        max(variance, 1e-15 * problem.covariance[forest.material, node, node]),
-        links,
-    )
+    state.variance, state.links = max(variance, 1e-15 * prior), links
     store(state.rest_x, rest)
     store(state.guess_y, guess)
 

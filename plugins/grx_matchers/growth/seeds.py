@@ -131,9 +131,8 @@ def _rank_images(
                         break
                 if cost < bar:
                     offset = norm_squared(placed(image, quarry.centre)) / b.spacing[first] ** 2
-                    cost += transform_cost(quarry.frame, image, freedom) + quarry.centre_weight * math.log(
-                        1 + offset
-                    )
+                    off_centre = quarry.centre_weight * math.log(1 + offset)
+                    cost += transform_cost(quarry.frame, image, freedom) + off_centre
                     if cost < bar:
                         rank_in(codes, costs, first | second << _BITS | third << 2 * _BITS, cost - evidence)
 
