@@ -25,6 +25,7 @@ from grx.values.productions import BLANK
 from grx_setpl import reasons, structures
 from grx_setpl.choice import EVERY, FEW, Choice, Chooser
 from grx_setpl.derivation import Trail, backwards, replay
+from grx_setpl.rehearsal import Rehearsals
 from grx_setpl.rewriting import Form, Rewrite, log_chances
 from grx_setpl.subject import Subject, agreement, best_outcome
 from grx_setpl.tables import Tables
@@ -60,6 +61,7 @@ class _Parser:
     def __init__(self, tables: Tables, subject: Subject, limit: int, predicates: bool) -> None:
         self.tables, self.subject, self.limit, self.predicates = tables, subject, limit, predicates
         self.choose = tables.grammar.derived(Chooser).choose
+        self.rehearsals = tables.grammar.derived(Rehearsals)
         self.furthest = 0
         self.steps = limit + STEPS_A_PART * (subject.size + len(subject.edges) + len(tables.rewrites))
         self.failures: list[tuple[Thread, Callable[[], reasons.Mismatch]]] = []
@@ -79,6 +81,8 @@ class _Parser:
             moves = self.moves(threads, node, EVERY) if node else self.first_moves(first)
             moves = moves or self.last_moves(threads, node, EVERY)
             if len(moves) == 1:
+                if not node:
+                    first.form = self.rehearsals.start(moves[0][1], subject.size) or first.form
                 node = self.follow(*moves[0], node, subject.size)
                 threads = [moves[0][0]] if node else []
             else:

@@ -111,15 +111,20 @@ class Tables:
         )
 
     @cached_property
-    def forced(self) -> dict[int, int]:
-        """The productions of the first node that leave no further choice, as a bit mask for each size."""
+    def settled(self) -> set[Symbol]:
+        """The symbols that have one derivation."""
         settled: set[Symbol] = set()
         for symbol in self.least:
             if len(symbol.rewrites) == 1 and settled.issuperset(symbol.rewrites[0].children):
                 settled.add(symbol)
+        return settled
+
+    @cached_property
+    def forced(self) -> dict[int, int]:
+        """The productions of the first node that leave no further choice, as a bit mask for each size."""
         masks: dict[int, int] = defaultdict(int)
         for i, rewrite in enumerate(self.axiom.children[0].rewrites if self.axiom.growth == 1 else ()):
-            if rewrite.labels and settled.issuperset(rewrite.children):
+            if rewrite.labels and self.settled.issuperset(rewrite.children):
                 masks[1 + int(self.least_below(rewrite))] |= 1 << i
         return dict(masks)
 
