@@ -53,13 +53,13 @@ class _Job(Generic[T, R]):
     def __init__(self, function: Callable[[T], R], items: Iterable[T]) -> None:
         self.work, self.items, self.size = partial(_timed, function), iter(items), 1
 
-    def has(self, count: int) -> bool:
-        ahead = list(islice(self.items, count))
+    def has_several(self) -> bool:
+        ahead = list(islice(self.items, 2))
         self.items = chain(ahead, self.items)
-        return len(ahead) == count
+        return len(ahead) > 1
 
     def tasks(self, count: int) -> Iterator[list[T]]:
-        return islice(iter(lambda: list(islice(self.items, self.size)), []), count)
+        return islice(batched(self.items, self.size), count)
 
     def results(self, done: tuple[list[R], float]) -> list[R]:
         results, seconds = done
@@ -94,16 +94,14 @@ def _on_cores(job: _Job[Any, Any], workers: int, long: bool) -> Iterator[Any]:
     from grx import forks
 
     for attempt in range(_ATTEMPTS):
-        if not (forks.possible() and job.has(2)):
+        if not (forks.possible() and job.has_several()):
             break
         if attempt or not long:
             yield from job.warm_up(workers)
         with suppress(forks.Lost), forks.Forks(job.work, workers) as forked:
             yield from job.stream(forked.submit, workers)
-    if job.has(2):
-        with _threads(job.work, workers) as submit:
-            yield from job.stream(submit, workers)
-    yield from job.work(list(job.items))[0]
+    with _threads(job.work, workers) as submit:  # even one item, so that Ctrl-C need not wait for a kernel
+        yield from job.stream(submit, workers)
 
 
 @contextmanager

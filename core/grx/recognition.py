@@ -67,7 +67,9 @@ class Model:
 
     def ranked(self, graph: Any, top: int) -> list[tuple[Any, float, Explanation]]:
         """The labels and scores of `rank`, with explanations that are worked out only if asked."""
-        found = self._judge.rank(as_graph(graph, self.reader), _COUNT.convert("top", top))
+        graph, top = as_graph(graph, self.reader), _COUNT.convert("top", top)
+        with registry.find("recognizer", self._mode).blamed():
+            found = self._judge.rank(graph, top)
         return [(self.labels[index], score, why) for index, score, why in found]
 
     def save(self, path: PathLike, *, workers: int | None = None, scheduler: str | None = None) -> None:
@@ -77,7 +79,7 @@ class Model:
         ModelFile(path).keep(self.settings, self._judge.arrays())
 
     def _best(self, graph: Graph) -> Any:
-        return self.labels[self._judge.rank(graph, 1)[0][0]]
+        return self.ranked(graph, 1)[0][0]
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.labels)} classes, mode={self._mode}>"
@@ -103,7 +105,8 @@ def learn(
     for graph, label in zip(examples, given, strict=True):
         classes[str(label)].append(graph)
     reading = model_file.reading_settings(reader, any("ink" in graph.graph_attributes for graph in examples))
-    return Model(recognizer.learn(classes, pool), mode, reading, isinstance(given[0], int))
+    with registry.find("recognizer", mode).blamed():
+        return Model(recognizer.learn(classes, pool), mode, reading, isinstance(given[0], int))
 
 
 def load(path: PathLike, *, workers: int | None = None, scheduler: str | None = None) -> Any:
@@ -122,11 +125,12 @@ def load(path: PathLike, *, workers: int | None = None, scheduler: str | None = 
         if labels not in ("text", "integer"):
             raise GrxError(f"labels = {labels}: expected text or integer")
         recognizer, reader = configured(mode, settings)
+        with registry.find("recognizer", mode).blamed():
+            judge = (
+                recognizer.load(file.parts, pool) if file.cached is None else recognizer.recall(file.cached)
+            )
         if file.cached is None:
-            judge = recognizer.load(file.parts, pool)
             file.keep(file.settings, judge.arrays())
-        else:
-            judge = recognizer.recall(file.cached)
         return Model(judge, mode, reader.options, labels == "integer")
 
 
@@ -168,7 +172,9 @@ def each_input(
         with located(given if isinstance(given, str | os.PathLike) else f"graphs[{index}]"):
             return function(as_graph(given, reader))
 
-    return pool.map(run, list(enumerate(inputs)) if isinstance(inputs, Sized) else enumerate(inputs))
+    if not isinstance(inputs, Sized):
+        return pool.map(run, enumerate(inputs))
+    return pool.map(run, list(enumerate(inputs))) if len(inputs) > 1 else map(run, enumerate(inputs))
 
 
 def _examples(inputs: Iterable[Any], reader: Reader, pool: Pool) -> list[Graph]:

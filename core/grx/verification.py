@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from grx import limits, model_file
+from grx import limits, model_file, registry
 from grx.errors import GrxError
 from grx.files import PathLike, Reader
 from grx.interfaces.verifier import Examiner, Verifier
@@ -54,7 +54,9 @@ class Writer:
         """Whether one input is this writer's, with a score and the reasons."""
         given = self.threshold if threshold is None else threshold
         least = Verifier.declared()["threshold"].convert("threshold", given)
-        return self._examiner.verify(as_graph(graph, self.reader), least)
+        graph = as_graph(graph, self.reader)
+        with registry.find("verifier", self._mode).blamed():
+            return self._examiner.verify(graph, least)
 
     def save(self, path: PathLike) -> None:
         """Write the whole model as a `.grm` file."""
@@ -85,7 +87,8 @@ def enroll(
     if not samples:
         raise GrxError("there are no genuine samples to enroll")
     reading = model_file.reading_settings(reader, any("ink" in graph.graph_attributes for graph in samples))
-    return Writer(verifier, verifier.enroll(samples, pool), mode, reading)
+    with registry.find("verifier", mode).blamed():
+        return Writer(verifier, verifier.enroll(samples, pool), mode, reading)
 
 
 def usable(graph: Graph, verifier: Verifier) -> Graph:

@@ -202,12 +202,32 @@ def test_bad_usage(cli, files, words, message):
         ("seed=1", "colon"),
         ("a: [1\n", "line 2"),
         ("a: {b: 1}", "line 1"),
+        ("noise: [0, -1]", "noise=-1"),
+        ("repeats: 0", "repeats=0"),
+        ("matchr: cliques", "did you mean 'matcher'"),
+        ("matcher: clique", "did you mean 'cliques'"),
     ],
 )
 def test_bad_yaml(cli, files, text, message):
     (files / "e.yaml").write_text(text)
     outcome = cli("run", "e.yaml")
     assert outcome.status == 2 and "e.yaml" in outcome.err and message in outcome.err
+
+
+def test_a_typed_fault_is_not_put_down_to_the_yaml_file(cli, files):
+    (files / "e.yaml").write_text("pairs: pairs.jsonl\nrepeats: 0")
+    assert cli("run", "e.yaml", "repeats=1").status == 0
+    for typed in "noise=-1", "matcher=clique":
+        outcome = cli("run", "e.yaml", "repeats=1", typed)
+        assert outcome.status == 2 and "e.yaml" not in outcome.err
+
+
+def test_shuffled_rows_without_ids_are_not_called_wrong(cli, files):
+    points = np.random.default_rng(0).random((8, 2))
+    np.savetxt("a.txt", points), np.savetxt("b.txt", points[::-1])
+    assert "same id" not in cli("run", "data=a.txt", "model=b.txt").out
+    assert "100.0% to the same id" in cli("run", "data=a.txt", "model=a.txt").out
+    assert "data=FILE model=FILE" in cli("run", "a.txt", "b.txt").err
 
 
 def test_corruption_and_noise_are_the_stated_shares():

@@ -1,6 +1,7 @@
 """The entry point. A verb's module is imported only when that verb runs."""
 
 import gc
+import io
 import os
 import sys
 
@@ -43,6 +44,8 @@ def main() -> None:
         from grx.cli.root import app
 
         app(prog_name="grx")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as in every file that grx writes
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
         status = run(verb, words)

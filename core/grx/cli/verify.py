@@ -1,7 +1,7 @@
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grx import files, recognition
 from grx.cli import output
@@ -10,6 +10,7 @@ from grx.cli.models import Judging
 from grx.errors import GrxError
 from grx.options import option
 from grx.samples import Sample
+from grx.values.graph import Graph
 from grx.values.verification import ErrorRates, Verification, error_rates
 from grx.verification import Writer
 
@@ -21,15 +22,16 @@ _TRUTHS = dict.fromkeys([GENUINE, "original", "originals", "real"], GENUINE) | d
 _PICTURED = 6
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
+    """What a worker makes of an input."""
+
     name: str
     truth: str | None
-    verdict: Verification
-
-    @property
-    def wrong(self) -> bool:
-        return self.truth == (FORGED if self.verdict.accepted else GENUINE)
+    accepted: bool
+    score: float
+    wrong: bool
+    text: str  # to print, or for the JSON list
+    graph: Graph | None  # if a picture is wanted
 
 
 class Verify(Judging):
@@ -56,16 +58,16 @@ class Verify(Judging):
         with output.JsonList("results") as listed:
             for result in self.results(call, writer.reader, partial(self.judge, writer)):
                 if self.json:
-                    listed.add(_described(result))
+                    listed.add_text(result.text)
                 else:
-                    _show(result)
-                scores[result.truth].append(result.verdict.score)
-                rejected += not result.verdict.accepted
-                pictured = sorted([*pictured, result], key=lambda one: (not one.wrong, one.verdict.accepted))
+                    output.say(result.text, "red" if result.wrong else "" if result.accepted else "yellow")
+                scores[result.truth].append(result.score)
+                rejected += not result.accepted
+                pictured = sorted([*pictured, result], key=lambda one: (not one.wrong, one.accepted))
                 del pictured[_PICTURED:]
             try:
                 if self.picture and pictured:
-                    _draw(pictured, self.picture)
+                    self.draw(writer, pictured, self.picture)
             except GrxError as error:  # the verdicts are still shown
                 call.report(error)
             count = sum(map(len, scores.values()))
@@ -79,19 +81,25 @@ class Verify(Judging):
         return REJECTED if rejected else DONE
 
     def judge(self, writer: Writer, sample: Sample) -> Result:
-        return Result(sample.name, truth_of(sample), writer.verify(sample.graph, self.threshold))
+        name, truth, verdict = sample.name, truth_of(sample), writer.verify(sample.graph, self.threshold)
+        wrong = truth == (FORGED if verdict.accepted else GENUINE)
+        if self.json:
+            text = output.as_json({"name": name, "truth": truth} | _described(verdict))
+        else:
+            text = f"{name}: {verdict.outcome}{f' (labelled {truth})' * wrong}\n  {verdict.reason}"
+        graph = sample.graph if self.picture else None
+        return Result(name, truth, verdict.accepted, verdict.score, wrong, text, graph)
+
+    def draw(self, writer: Writer, results: list[Result], path: Path) -> None:
+        pictures = [writer.verify(one.graph, self.threshold).picture(one.name) for one in results]
+        panels = [panel for picture in pictures for panel in picture.panels]
+        files.write(replace(pictures[0], panels=panels, columns=2), path)
 
 
 def truth_of(sample: Sample) -> str | None:
     """GENUINE or FORGED, if the sample's class or its folder says so."""
     names = sample.label, Path(sample.name).parent.name
     return next((_TRUTHS[name.lower()] for name in names if name.lower() in _TRUTHS), None)
-
-
-def _show(result: Result) -> None:
-    label = f" (labelled {result.truth})" if result.wrong else ""
-    style = "red" if result.wrong else "" if result.verdict.accepted else "yellow"
-    output.say(f"{result.name}: {result.verdict.outcome}{label}\n  {result.verdict.reason}", style)
 
 
 def _show_rates(rates: ErrorRates) -> None:
@@ -103,16 +111,6 @@ def _show_rates(rates: ErrorRates) -> None:
         output.say(f"Equal error rate: {rates.eer:.1%}, at threshold={rates.eer_threshold:.3g}.")
 
 
-def _described(result: Result) -> dict[str, Any]:
+def _described(verdict: Verification) -> dict[str, Any]:
     names = "accepted", "score", "reason", "cues", "deviating", "missing"
-    return {
-        "name": result.name,
-        "truth": result.truth,
-        **{key: getattr(result.verdict, key) for key in names},
-    }
-
-
-def _draw(results: list[Result], path: Path) -> None:
-    pictures = [result.verdict.picture(result.name) for result in results]
-    panels = [panel for picture in pictures for panel in picture.panels]
-    files.write(replace(pictures[0], panels=panels, columns=2), path)
+    return {name: getattr(verdict, name) for name in names}
