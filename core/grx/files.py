@@ -44,11 +44,7 @@ class Reader:
     @staticmethod
     def plugins(extractor: str) -> list[type[Options]]:
         """The classes whose options a reader takes. This imports every format that can be read."""
-        plugins = [registry.load("extractor", extractor)]
-        for entry in registry.entries("format"):
-            with suppress(GrxError):  # a broken format is reported when a file needs it
-                plugins += [entry.loaded] if entry.reads else []
-        return plugins
+        return [registry.load("extractor", extractor), *working_formats(readable=True)]
 
     @cached_property
     def extractor(self) -> Extractor:
@@ -187,6 +183,14 @@ def _format_entry(path: Path, use: Use) -> registry.Entry:
             f"grx {use} {', '.join(sorted(known))} files, not {suffix or 'those without a suffix'}"
         )
     return known[suffix]
+
+
+def working_formats(*, readable: bool) -> Iterator[type[Format]]:
+    """Those that can be read, or the others. A broken one is reported only when a file needs it."""
+    for entry in registry.entries("format"):
+        with suppress(GrxError):
+            if bool(entry.reads) == readable:
+                yield entry.loaded
 
 
 def suffixes(use: Use) -> dict[str, registry.Entry]:

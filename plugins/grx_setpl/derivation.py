@@ -32,12 +32,8 @@ class Derived:
     edges: list[tuple[int, int]] = field(default_factory=list)
     edge_labels: list[Label] = field(default_factory=list)
     details: list[Detail] = field(default_factory=list)
-    sources: dict[int, tuple[Graph, int]] = field(
-        default_factory=dict
-    )  # the node of the grammar that each is
-    predicates: list[tuple[Expression, Sequence[int]]] = field(
-        default_factory=list
-    )  # with the nodes they see
+    sources: dict[int, tuple[Graph, int]] = field(default_factory=dict)  # each node's place in the grammar
+    predicates: list[tuple[Expression, Sequence[int]]] = field(default_factory=list)  # each with its nodes
 
     def note(self, graph: Graph, where: Expression | None, nodes: Sequence[int]) -> None:
         self.sources.update((node, (graph, i)) for i, node in enumerate(nodes))

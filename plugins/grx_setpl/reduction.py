@@ -31,12 +31,8 @@ class Piece(NamedTuple):
     root: Figure
     children: tuple[int, ...]  # the numbers of their own pieces
     edges: tuple[tuple[int, int, Figure], ...]  # those of NCTL(i)
-    images: tuple[
-        tuple[str, int, Figure], ...
-    ]  # a carrier, the node that takes an edge from it, and that edge
-    entering: tuple[
-        Attributes, ...
-    ]  # of PC(i), but for the first parent's edge, which that parent's piece has
+    images: tuple[tuple[str, int, Figure], ...]  # a carrier, the node that takes an edge from it, that edge
+    entering: tuple[Attributes, ...]  # of PC(i), but for the first parent's edge, which that parent's has
 
 
 def reduce(graph: Graph, carrier: Callable[[int], str], first: int, *, geometry: bool) -> list[Piece]:

@@ -1,5 +1,6 @@
+import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ from grx.cli.command import DONE, REJECTED, Call, Command
 from grx.diagnostics import Diagnostic
 from grx.errors import GrxError, GrxWarning, counted, located
 from grx.files import Reader, format_for, suffixes
-from grx.interfaces.source import SourceFormat, files_in
+from grx.interfaces.source import SourceFormat
 from grx.languages import DEFAULT_ENGINE
 from grx.options import option
+from grx.samples import files_under
 
 
 class Check(Command):
@@ -27,7 +29,7 @@ class Check(Command):
     def run(self, call: Call) -> int:
         found: list[Diagnostic] = []
         checked = 0
-        for path in output.progress(files_in(call.paths, suffixes("reads"), call.report), "Checking"):
+        for path in output.progress(files_in(call, suffixes("reads")), "Checking"):
             try:
                 diagnostics = self._diagnostics(path, call.reader)
             except GrxError as error:
@@ -56,6 +58,20 @@ class Check(Command):
             if issubclass(plugin, SourceFormat):
                 return plugin.pick(reader.options).check(path, self.engine)
         return list(_by_reading(path, reader))
+
+
+def files_in(call: Call, kinds: Container[str]) -> list[Path]:
+    """The call's paths, with each folder replaced by its files of the given suffixes."""
+    found = []
+    for path in call.paths:
+        if not os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
+            found.append(path)
+            continue
+        inside = [file for file in files_under(path) if file.suffix.lower() in kinds]
+        if not inside:
+            call.report(GrxError(f"{path}: the folder holds no file of the right kind"))
+        found += sorted(inside)
+    return found
 
 
 def _by_reading(path: Path, reader: Reader) -> Iterator[Diagnostic]:

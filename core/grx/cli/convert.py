@@ -1,13 +1,11 @@
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grx import registry
 from grx.cli import output
 from grx.cli.command import DONE, Call, Command
 from grx.errors import GrxError, located, unknown
-from grx.files import format_for, write
+from grx.files import format_for, working_formats, write
 from grx.interfaces.format import Listed
 from grx.options import Options, option
 from grx.values.graph import Graph
@@ -23,11 +21,7 @@ class Writing(Command):
     def plugins(cls, options: Mapping[str, Any]) -> list[type[Options]]:
         if options and options.keys() <= cls.declared().keys():
             return []
-        plugins = []
-        for entry in registry.entries("format"):
-            with suppress(GrxError):  # a broken format is reported when a file needs it
-                plugins += [] if entry.reads else [entry.loaded]  # the others' options are the reader's
-        return plugins
+        return list(working_formats(readable=False))  # the others' options are the reader's
 
     def contents(self, call: Call, path: Path) -> list[tuple[object, Ink | None]]:
         """Each graph or grammar of a file, a list or a folder, with the ink that it was extracted from."""

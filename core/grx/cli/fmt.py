@@ -1,10 +1,11 @@
 from pathlib import Path
 
 from grx.cli import output
+from grx.cli.check import files_in
 from grx.cli.command import DONE, REJECTED, Call, Command
 from grx.errors import GrxError, located
 from grx.files import format_for, replacing
-from grx.interfaces.source import SourceFormat, files_in
+from grx.interfaces.source import SourceFormat
 from grx.options import option
 
 _IN_FOLDERS = ".ieg", ".grm"
@@ -23,7 +24,7 @@ class Fmt(Command):
 
     def run(self, call: Call) -> int:
         changed = []
-        for path in files_in(call.paths, _IN_FOLDERS, call.report):
+        for path in files_in(call, _IN_FOLDERS):
             try:
                 with located(path):
                     changed += [path] if self._tidy(path) else []
