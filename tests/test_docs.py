@@ -25,6 +25,9 @@ def test_examples_run(page, cli, tmp_path, monkeypatch):
             for command, shown in re.findall(r"^\$ grx (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
                 outcome = cli(*shlex.split(command, comments=True))
                 assert outcome.status < 2 or "error" in shown, f"grx {command}: {outcome.err}"
+                printed = " ".join((outcome.out + outcome.err).split())
+                for part in re.split(r"\n|\.\.\.", shown):
+                    assert " ".join(part.split()) in printed, f"grx {command} printed:\n{outcome.out}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
