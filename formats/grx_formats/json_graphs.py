@@ -45,8 +45,7 @@ class Json(Interchange):
         if document and isinstance(document[0], list):
             return [Graph(document)]
         if document and isinstance(document[0], dict) and {"x", "y"} <= document[0].keys():
-            placed = self._read({"nodes": document}, path)
-            return [placed.replace(edges=None, edge_labels=None, edge_attributes=None, curves=None)]
+            return [self._read({"nodes": document}, path).replace(edges=None)]
         graphs = []
         for i, entry in enumerate(document):
             with located(f"entry {i}"):

@@ -22,6 +22,13 @@ def test_each_edge_stands_once_and_equality_is_by_content():
     assert graph != grx.Graph(SQUARE, [[0, 1]])
 
 
+def test_edges_that_carry_nothing_can_be_replaced_by_any_number():
+    assert grx.Graph(SQUARE).replace(edges=[[0, 1]]) == grx.Graph(SQUARE, [[0, 1]])
+    assert grx.Graph(SQUARE, []).replace(edges=None) == grx.Graph(SQUARE)
+    with pytest.raises(grx.GrxError, match="expected 0 edge_labels"):
+        grx.Graph(SQUARE, [[0, 1]], edge_labels=["a"]).replace(edges=[])
+
+
 def test_a_graph_keeps_its_own_unchangeable_copy():
     points = np.array(SQUARE, float)
     graph = grx.Graph(points)

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_EDGE_PARTS = "edge_labels", "edge_attributes", "curves"
+
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Graph:
@@ -127,10 +129,8 @@ class Graph:
 
     def _keep_edges(self, rows: Ints) -> None:
         """Drop the later listings of edges, and say so if something is lost with them."""
-        columns = {name: getattr(self, name) for name in ("edge_labels", "edge_attributes", "curves")}
-        has_data = (
-            any(self.edge_labels) or any(self.edge_attributes) or any(c is not None for c in self.curves)
-        )
+        columns = {name: getattr(self, name) for name in _EDGE_PARTS}
+        has_data = any(map(self._carries, _EDGE_PARTS))
         if has_data and (lost := list(conflicting_edges(self.edges.tolist(), *columns.values()))):
             u, v = (self.ids[node] for node in self.edges[lost[0][1]])
             warnings.warn(
@@ -150,7 +150,12 @@ class Graph:
 
     def replace(self, **changes: Any) -> "Graph":
         """A copy with some of the constructor's arguments changed."""
-        return Graph(**vars(self) | changes)
+        blank = {name: None for name in _EDGE_PARTS if "edges" in changes and not self._carries(name)}
+        return Graph(**vars(self) | blank | changes)  # parts that no edge has fit any number of edges
+
+    def _carries(self, edge_part: str) -> bool:
+        column = getattr(self, edge_part)
+        return any(curve is not None for curve in column) if edge_part == "curves" else any(column)
 
     def called(self, name: str, category: str) -> "Graph":
         """The same content under another name and category, with nothing to check again."""
