@@ -19,6 +19,7 @@ _ID = "http://www.w3.org/XML/1998/namespace}id"
 _VALUE = re.compile(
     r"""\s*([!'"]?)\s*([-+]?\s*(?:\#[0-9A-Fa-f]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|[TF*?])"""
 )
+_MOST_CHANNELS = 24  # more than any pen has
 _ORDERS = {"!": 0, "'": 1, '"': 2}  # a value itself, its change, and the change of its change
 _METRES = {
     "m": 1,
@@ -111,6 +112,8 @@ def _step(resolution: Element) -> float:
 
 def _samples(trace: Element, channels: tuple[int, int]) -> Floats:
     samples = [sample for sample in (trace.text or "").split(",") if sample and not sample.isspace()]
+    if len(samples) == 1 and len(samples[0].split()) > _MOST_CHANNELS:
+        raise fault_at(trace, "the samples of a trace must be separated by commas, as in 10 20, 11 22")
     x, y = channels
     try:  # most files hold plain numbers
         points = np.array([(float(values[x]), float(values[y])) for values in map(str.split, samples)])

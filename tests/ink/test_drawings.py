@@ -193,3 +193,10 @@ def test_a_bad_inkml_is_named(inkml, body, message):
 def test_difference_coded_ink_from_word(data):
     (stroke,) = Reader().items(data / "files/word.inkml")[0].strokes
     assert stroke[:3].tolist() == [[2561, -1], [2532, -36], [2505, -73]]
+
+
+def test_a_trace_without_commas_is_not_taken_for_a_dot(tmp_path):
+    samples = "\n".join(f"{x} {2 * x}" for x in range(20))
+    (tmp_path / "a.inkml").write_text(f"<ink><trace>{samples}</trace></ink>")
+    with pytest.raises(grx.GrxError, match="line 1: the samples of a trace must be separated by commas"):
+        grx.read(tmp_path / "a.inkml")
