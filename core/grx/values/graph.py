@@ -150,8 +150,9 @@ class Graph:
 
     def replace(self, **changes: Any) -> "Graph":
         """A copy with some of the constructor's arguments changed."""
-        blank = {name: None for name in _EDGE_PARTS if "edges" in changes and not self._carries(name)}
-        return Graph(**vars(self) | blank | changes)  # parts that no edge has fit any number of edges
+        if "edges" in changes:  # parts that no edge has fit any number of edges
+            changes = {name: None for name in _EDGE_PARTS if not self._carries(name)} | changes
+        return Graph(**vars(self) | changes)
 
     def _carries(self, edge_part: str) -> bool:
         column = getattr(self, edge_part)
