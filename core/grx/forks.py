@@ -4,8 +4,10 @@ A worker inherits the function with all that it uses, so only tasks and results 
 disposable: whatever goes wrong in one, the parent hears `Lost` and does the work itself.
 """
 
+import copyreg
 import ctypes
 import gc
+import io
 import multiprocessing
 import os
 import pickle
@@ -22,7 +24,11 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 _NAME = "grx worker"
+_PROTOCOL = 5  # the first that keeps an array read-only, as kernels are compiled to expect
 _PR_SET_PDEATHSIG = 1
 _STOPS = signal.SIGINT, signal.SIGTERM
 
@@ -134,4 +140,15 @@ def _or_lost() -> Iterator[None]:
 
 
 def _pickled(value: object) -> bytes:
-    return pickle.dumps(value, protocol=5)  # the first to keep an array read-only
+    pickler = pickle.Pickler(file := io.BytesIO(), _PROTOCOL)
+    pickler.dispatch_table = {**copyreg.dispatch_table, np.ndarray: _reduced}
+    pickler.dump(value)
+    return file.getvalue()
+
+
+def _reduced(array: NDArray[Any]) -> Any:
+    """A graph has many small arrays, which numpy's own way would take twice as long to send."""
+    if array.dtype.kind not in "biuf" or not array.flags.c_contiguous:
+        return array.__reduce_ex__(_PROTOCOL)
+    content = array.tobytes()
+    return np.ndarray, (array.shape, array.dtype, bytearray(content) if array.flags.writeable else content)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from grx import Graph
 from grx.interfaces.modeller import Modeller, Scorer
 from grx.matching import CheckedMatcher
@@ -32,9 +30,7 @@ class MatchScorer(Scorer):
 
     def scores(self, graph: Graph, wanted: int) -> Floats:
         models = [prepared.data for prepared in self.prepared]
-        return -_SHARPNESS * np.asarray(
-            self.matcher.plugin.distances(self.matcher.prepare(graph).data, models)
-        )
+        return -_SHARPNESS * self.matcher.distances(self.matcher.prepare(graph).data, models)
 
     def compare(self, graph: Graph, variant: int) -> Comparison:
         match = self.matcher.match(self.matcher.prepare(graph), self.prepared[variant])

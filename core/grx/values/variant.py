@@ -12,11 +12,11 @@ from grx.errors import GrxError
 from grx.values.arrays import Bools, Floats, Ints
 from grx.values.directions import LINK
 from grx.values.graph import Graph
+from grx.values.ie import OWN_LABEL
 from grx.values.labels import NO_ATTRIBUTES, Attributes, Label
 from grx.values.productions import PRESENCE, SPREAD
 
-_OWN_LABEL = "label"  # the attribute in which an IE graph keeps the label that an edge had in the drawing
-_FAR = 1e100  # a figure whose square is still a number
+FAR = 1e100  # a figure whose square is still a number
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Variant:
         graph = drawing(graph)
         return replace(
             cls.of(graph),
-            spread=_figures(graph.attributes, SPREAD, 0.0, _FAR),
+            spread=_figures(graph.attributes, SPREAD, 0.0, FAR),
             presence=_figures(graph.attributes, PRESENCE, 1.0, 1.0),
             edge_presence=_figures(graph.edge_attributes, PRESENCE, 1.0, 1.0),
             weight=weight,
@@ -156,7 +156,7 @@ def drawing(graph: Graph) -> Graph:
     parts: dict[str, Any] = {
         name: tuple(getattr(graph, name)[row] for row in rows) for name in ("edge_attributes", "curves")
     }
-    own = (attributes.get(_OWN_LABEL) for attributes in parts["edge_attributes"])
+    own = (attributes.get(OWN_LABEL) for attributes in parts["edge_attributes"])
     labels = tuple(None if label is None else str(label) for label in own)
     parts.update(edges=graph.edges[rows], edge_labels=labels, directions=None)
     return Graph.unchecked(**vars(graph) | parts)

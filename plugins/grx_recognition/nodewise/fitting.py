@@ -22,6 +22,11 @@ _MANY = 25  # with more examples than this, it must bring more in proportion
 _SPREAD, _PRESENCE = 0.2, 0.9  # what is assumed before any example, the first as a share of the size
 _OWN_SPREAD = 50.0  # the examples at which a part's own figure weighs as much as the mean of its kind
 _OWN_PRESENCE = 5.0  # the same, for how often it is there
+_REACH = 2.5  # strays within so many spreads of one another may become a node
+_NEW_NODES, _CENTRES = (
+    4,
+    32,
+)  # the most such nodes a round, and the strays that are tried as the place of each
 _PRIOR = 4.0  # the weight of what is assumed, in observations
 
 
@@ -38,9 +43,9 @@ class Fit:
 
 
 class Fitter:
-    def __init__(self, examples: Sequence[Variant], pose: Pose, spread: float = _SPREAD) -> None:
-        self.examples, self.pose, self.spread = examples, pose, spread
-        self.codes = Codes.of(examples)
+    def __init__(self, examples: Sequence[Variant], placed: bool, rotate: bool) -> None:
+        self.examples, self.codes = examples, Codes.of(examples)
+        self.pose = Pose(self.codes.dimensions, placed, not placed, rotate)
         self.drawings, _ = self.codes.drawings(examples)
         self.sizes = np.diff(self.drawings.starts)
         self.example_of = np.repeat(np.arange(len(examples)), self.sizes)
@@ -52,16 +57,14 @@ class Fitter:
         """Start from the most typical example, then add the worst explained while that pays."""
         tried = np.unique(np.linspace(0, len(self.examples) - 1, _SEEDS).astype(np.int64))
         seeds = [self._seed(example) for example in tried]
-        totals = parse_all(self.drawings, self.codes.bank(seeds, [Noise()] * len(seeds)), self.pose)[0].sum(
-            axis=0
-        )
-        best = self._settled([seeds[totals.argmin()]], Noise())
+        costs = parse_all(self.drawings, self.codes.bank(seeds, [Noise()] * len(seeds)), self.pose)[0]
+        best = self._settled([seeds[costs.sum(axis=0).argmin()]], Noise())
         worth = _WORTH * max(1, len(self.examples) / _MANY)
         while len(best.variants) < min(most, len(self.examples)):
-            worst = int(
-                (best.costs - np.median(best.costs / np.maximum(self.sizes, 1)) * self.sizes).argmax()
+            usual = np.median(best.costs / np.maximum(self.sizes, 1)) * self.sizes
+            wider = self._settled(
+                [*best.variants, self._seed(int((best.costs - usual).argmax()))], best.noise
             )
-            wider = self._settled([*best.variants, self._seed(worst)], best.noise)
             gain = best.costs.sum() - wider.costs.sum()
             if len(wider.variants) <= len(best.variants) or gain <= worth * (len(wider.variants[-1]) + 1):
                 break
@@ -101,11 +104,11 @@ class Fitter:
         """The mapping with new nodes for the strays of one example, which those of the others may join."""
         strays = np.flatnonzero(group[self.example_of] & (fit.mapping < 0))
         mapping, variant = fit.mapping.copy(), fit.variants[fit.owners[group.argmax()]]
-        reach = (2.5 * variant.spread.max(initial=0)) ** 2
-        for node in range(len(variant), min(len(variant) + 4, NODES)):
+        reach = (_REACH * variant.spread.max(initial=0)) ** 2
+        for node in range(len(variant), min(len(variant) + _NEW_NODES, NODES)):
             if len(strays) < max(_RARE * group.sum(), 1):
                 break
-            tried = fit.places[strays[:: len(strays) // 32 + 1]]
+            tried = fit.places[strays[:: len(strays) // _CENTRES + 1]]
             near = ((tried[:, None] - fit.places[strays]) ** 2).sum(axis=2) <= reach
             joining = strays[near[near.sum(axis=1).argmax()]]
             mapping[joining[np.unique(self.example_of[joining], return_index=True)[1]]] = node
@@ -147,7 +150,7 @@ class Fitter:
         size = standardised(points)[2] or 1.0
         misses = (((places - points[mapping]) / size) ** 2).sum(axis=1) / places.shape[1]
         squares = np.bincount(mapping, misses, len(seen))
-        usual = _drawn(squares.sum(), (seen - 1).sum(), self.spread**2, _PRIOR)
+        usual = _drawn(squares.sum(), (seen - 1).sum(), _SPREAD**2, _PRIOR)
         return points, size * np.sqrt(_drawn(squares, seen - 1, usual, _OWN_SPREAD) * (1 + 1 / seen))
 
     def _edges(self, mapping: Ints, together: Floats) -> tuple[Ints, Floats, Ints, int, int]:

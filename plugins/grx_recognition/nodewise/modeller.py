@@ -42,8 +42,7 @@ class Nodewise(Modeller):
         return math.log(variant.spread.mean() / size) if size else 0.0
 
     def _fitter(self, examples: Sequence[Graph]) -> Fitter:
-        drawn = list(map(certain, examples))
-        return Fitter(drawn, Pose(Codes.of(drawn).dimensions, self.placed, not self.placed, self.rotate))
+        return Fitter(list(map(certain, examples)), self.placed, self.rotate)
 
 
 def lie_in_one_place(classes: Iterable[Sequence[Graph]], rotate: bool, pool: Pool) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,12 +12,11 @@ from grx import Distribution, Graph, GrxError, limits
 from grx.values.arrays import Floats, Ints, standardised
 from grx.values.labels import Attributes, Label
 from grx.values.productions import BLANK
-from grx.values.variant import Variant
+from grx.values.variant import FAR, Variant
 from grx_recognition.nodewise.beam import Bank, Drawings
 
 NODES = 300  # the limit of a drawing or a variant
 
-_FAR = 1e100
 _KINDS = 64  # the commonest labels are told apart, and the rest are alike
 _ODD_KIND = 0.05  # the chance that a node is of a kind that its examples never were
 _SURE = 0.995  # no part is quite certain, or quite impossible
@@ -133,13 +132,13 @@ def certain(graph: Graph) -> Variant:
     """A drawing in which parts without a label are labelled by their attributes that are words."""
     limits.require_within(len(graph), NODES, "nodes, for matcher=nodewise,")
     variant = Variant.of(graph)
-    if np.abs(variant.points).max(initial=0) > _FAR:
-        raise GrxError(f"coordinates beyond {_FAR:g} are past the limit")
-    vars(variant).update(
+    if np.abs(variant.points).max(initial=0) > FAR:
+        raise GrxError(f"coordinates beyond {FAR:g} are past the limit")
+    return replace(
+        variant,
         labels=_labels(graph.labels, graph.attributes),
         edge_labels=_labels(graph.edge_labels, graph.edge_attributes),
     )
-    return variant
 
 
 def _labels(labels: Sequence[Label | None], attributes: Sequence[Attributes]) -> tuple[Label | None, ...]:
