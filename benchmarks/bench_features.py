@@ -14,13 +14,16 @@ from benchmarks.common import report, timed, timed_command
 from benchmarks.synthetic import jittered_pair
 
 
-def scribble(shape, rng):
-    """A scan of one of many shapes, each time drawn a little differently."""
+def pen_path(shape, rng):
+    """One of many shapes, each time drawn a little differently."""
     turns = np.cumsum(np.random.default_rng(shape).normal(0, 0.45, 60))
     path = np.cumsum(np.column_stack([np.cos(turns), np.sin(turns)]) + rng.normal(0, 0.08, (60, 2)), axis=0)
-    path = 15 + 170 * (path - path.min(axis=0)) / np.ptp(path, axis=0).max()
+    return 15 + 170 * (path - path.min(axis=0)) / np.ptp(path, axis=0).max()
+
+
+def scribble(shape, rng):
     image = Image.new("L", (200, 200), 255)
-    ImageDraw.Draw(image).line(path.ravel().tolist(), 0, 4, "curve")
+    ImageDraw.Draw(image).line(pen_path(shape, rng).ravel().tolist(), 0, 4, "curve")
     return image
 
 
@@ -37,6 +40,34 @@ def make_inputs(times):
             scribble(shape, rng).save(f"scans/{shape}/{copy}.png")
     rows = [np.hstack([np.array(scribble(shape, rng)) for shape in range(5)]) for _ in range(times)]
     Image.fromarray(np.vstack(rows)).save("page.png")
+
+
+def symbol(shape, rng):
+    """A drawing of five corners."""
+    corners = np.random.default_rng(shape).random((5, 2)) + rng.normal(0, 0.05, (5, 2))
+    return grx.Graph(corners.round(3), [(0, 1), (1, 2), (2, 3), (shape % 4, 4)], category=str(shape))
+
+
+def make_batches():
+    rng = np.random.default_rng(0)
+    for shape in range(40):
+        Path(f"many/{shape}").mkdir(parents=True)
+        for copy in range(80):
+            scribble(shape, rng).save(f"many/{shape}/{copy}.png")
+    symbols = [symbol(index % 10, rng) for index in range(16_000)]
+    for name, count in {"symbols": 16_000, "some": 1000, "prototypes": 10}.items():
+        grx.write(symbols[:count], f"{name}.ieg")
+    grx.write([symbol(index % 2, rng) for index in range(16_000)], "two.ieg")
+    Path("listed").mkdir()
+    for index, graph in enumerate(symbols[:8000]):
+        grx.write(graph.called("g", ""), f"listed/{index}.gxl")
+    lines = (f'<print file="{index}.gxl" class="{index % 10}"/>' for index in range(8000))
+    Path("listed/all.cxl").write_text(f"<GraphCollection><set>{''.join(lines)}</set></GraphCollection>")
+    Path("glyphs").mkdir()
+    for shape in range(2000):
+        paths = (" ".join(map(str, pen_path(2 * shape + k, rng).round(1).ravel())) for k in range(2))
+        strokes = "".join(f'<polyline points="{path}" fill="none" stroke="black"/>' for path in paths)
+        Path(f"glyphs/{shape}.svg").write_text(f'<svg xmlns="http://www.w3.org/2000/svg">{strokes}</svg>')
 
 
 def scans(folder="scans"):
@@ -77,7 +108,18 @@ FEATURES = [
     ("5 scans", "enroll scans/0 out=w.grm", lambda _: grx.enroll(scans("scans/0")[0]).save("w.grm")),
     ("5 scans", "verify w.grm scans/1", lambda _: each(grx.load("w.grm").verify, scans("scans/1")[0])),
 ]
-ON_TWO_CORES = ["run data=shapes.ieg model=ten.ieg", "learn scans out=m.grm", "classify m.grm scans"]
+ON_TWO_CORES = [
+    ("1,000 pairs of 25 nodes", "run data=shapes.ieg model=ten.ieg"),
+    ("10,000 pairs of 5 nodes", "run data=some.ieg model=prototypes.ieg"),
+    ("3,200 scans, 40 classes", "learn many out=m.grm"),
+    ("3,200 scans", "classify m.grm many"),
+    ("2,000 SVG files, a class each", "learn glyphs out=m.grm"),
+    ("a list of 8,000 GXL files, 10 classes", "learn listed/all.cxl out=m.grm"),
+    ("a list of 8,000 GXL files", "classify m.grm listed/all.cxl"),
+    ("one file of 16,000 graphs, 2 classes", "learn two.ieg out=m.grm"),
+    ("one file of 16,000 graphs, 10 classes", "learn symbols.ieg out=m.grm"),
+    ("one file of 16,000 graphs", "classify m.grm symbols.ieg"),
+]
 
 
 def command(words, repeats=2):
@@ -91,13 +133,18 @@ def time_features(times):
 
 
 def time_cores():
-    graphs = shapes()
-    seconds = [
-        timed(partial(grx.distances, graphs, graphs[:10], workers=workers), 2)[0] for workers in (1, 2)
-    ]
-    yield "grx.distances", *seconds
-    for words in ON_TWO_CORES:
-        yield f"grx {words}", command(f"{words} workers=1"), command(f"{words} workers=2")
+    """Each job is long enough to be timed once."""
+    make_batches()
+    symbols, model = grx.read_all("symbols.ieg"), grx.load("m.grm")
+    files = sorted(Path("many").rglob("*.png"))
+    for name, job, function in [
+        ("distances", "10,000 pairs of 5 nodes", partial(grx.distances, symbols[:1000], symbols[:10])),
+        ("learn", "3,200 scans, 40 classes", partial(grx.learn, files, [file.parent.name for file in files])),
+        ("Model.predict", "3,200 scans", partial(model.predict, files)),
+    ]:
+        yield f"grx.{name}", job, *(timed(partial(function, workers=workers), 1)[0] for workers in (1, 2))
+    for job, words in ON_TWO_CORES:
+        yield f"grx {words.split()[0]}", job, *(command(f"{words} workers={n}", 1) for n in (1, 2))
 
 
 def time_start_up():
@@ -119,11 +166,12 @@ def main():
     sizes = []
     for times in 1, 10:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            os.environ["XDG_CACHE_HOME"] = folder
             make_inputs(times)
             sizes.append(list(time_features(times)))
             if times == 10:
                 cores = [
-                    [job, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}"] for job, one, two in time_cores()
+                    [*job, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}"] for *job, one, two in time_cores()
                 ]
                 start_up = list(time_start_up())
     rows = [
@@ -133,5 +181,5 @@ def main():
     report(
         "Every feature, s", ["job", "usual size", "Python", "command", "Python, × 10", "command, × 10"], rows
     )
-    report("Two cores, at ten times the usual size", ["job", "one, s", "two, s", "times as fast"], cores)
+    report("Two cores", ["job", "input", "one, s", "two, s", "times as fast"], cores)
     report("Start-up", ["command", "s", "times `import numpy`"], start_up)
