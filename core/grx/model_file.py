@@ -24,8 +24,8 @@ from grx.pool import Pool
 if TYPE_CHECKING:
     from grx.values.grammar import Grammar
 
-_CACHED_BYTES = 100_000  # a smaller file is read about as fast as a cache
-_CACHES_KEPT = 16
+_CACHED_BYTES = 5_000  # a smaller file is most likely being written by hand
+_CACHES_KEPT = 16  # of each order of size, so that small models do not push out one that is slow to parse
 
 
 def write(
@@ -92,7 +92,8 @@ class ModelFile:
             place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with files.replacing(place) as file:
                 np.savez(file, allow_pickle=False, settings=json.dumps(settings), **arrays)
-            for old in sorted(place.parent.glob("model-*.npz"), key=os.path.getmtime)[:-_CACHES_KEPT]:
+            alike = (old for old in place.parent.glob("model-*.npz") if _order(old) == _order(place))
+            for old in sorted(alike, key=os.path.getmtime)[:-_CACHES_KEPT]:
                 old.unlink()
 
     @cached_property
@@ -119,6 +120,10 @@ class ModelFile:
         digest.update(repr([version(package) for package in sorted(packages)]).encode())
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 - Path's raises
         return Path(home, "grx", f"model-{digest.hexdigest()}.npz")
+
+
+def _order(path: Path) -> int:
+    return len(str(path.stat().st_size))
 
 
 def _grammars(part: Part) -> "list[Grammar]":

@@ -237,6 +237,15 @@ def test_the_cache_is_used_and_disposable(saved, monkeypatch):
     assert answers(grx.load(saved), graphs) == expected
 
 
+def test_small_models_do_not_push_a_large_one_out_of_the_cache(saved, monkeypatch):
+    monkeypatch.setattr(model_file, "_CACHES_KEPT", 1)
+    grx.learn([ODDITIES["hub"]], ["hub"]).save(saved)
+    for count in 1, 2, 3:
+        grx.learn([ODDITIES["collinear"]], [count]).save(saved.with_name("small.grm"))
+    assert len(list(Path(os.environ["XDG_CACHE_HOME"], "grx").iterdir())) == 2
+    assert model_file.ModelFile(saved).cached
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -46,6 +46,7 @@ def main() -> None:
         app(prog_name="grx")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as in every file that grx writes
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that workers need
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
         status = run(verb, words)
