@@ -22,6 +22,8 @@ _TASKS_A_WORKER = 4  # in flight: enough to keep it busy, few enough to bound me
 _TASK_SECONDS = 0.03  # long beside the cost of sending a task, and short beside a job
 _TASK_ITEMS = 256
 _WARM_UP_SECONDS = 0.03  # a shorter job is not worth a fork
+_FEW_A_WORKER = 3  # so few long items all start at once, or cores would idle while the last is done
+_MANY_A_WORKER = 8  # with so many, one thread warms up: two would do the first call's work twice
 _ATTEMPTS = 5  # at forking, after which the rest is left to threads
 
 
@@ -42,9 +44,12 @@ class Pool(Options):
             return _on_cluster(_Job(function, items), self.scheduler)
         if workers == 1:
             return map(function, items)
-        if isinstance(items, Sequence):  # a fork has the items already
-            return _on_cores(_Job(lambda index: function(items[index]), range(len(items))), workers, long)
-        return _on_cores(_Job(function, items), workers, long)
+        if not isinstance(items, Sequence):
+            return _on_cores(_Job(function, items), workers, long)
+        if long and _cores() <= workers < len(items) <= _FEW_A_WORKER * workers:
+            workers = len(items)
+        indexes = range(len(items))  # a fork has the items already
+        return _on_cores(_Job(lambda index: function(items[index]), indexes), workers, long)
 
 
 class _Job(Generic[T, R]):
@@ -53,10 +58,10 @@ class _Job(Generic[T, R]):
     def __init__(self, function: Callable[[T], R], items: Iterable[T]) -> None:
         self.work, self.items, self.size = partial(_timed, function), iter(items), 1
 
-    def has_several(self) -> bool:
-        ahead = list(islice(self.items, 2))
+    def has(self, count: int) -> bool:
+        ahead = list(islice(self.items, count))
         self.items = chain(ahead, self.items)
-        return len(ahead) > 1
+        return len(ahead) == count
 
     def tasks(self, count: int) -> Iterator[list[T]]:
         return islice(batched(self.items, self.size), count)
@@ -94,10 +99,10 @@ def _on_cores(job: _Job[Any, Any], workers: int, long: bool) -> Iterator[Any]:
     from grx import forks
 
     for attempt in range(_ATTEMPTS):
-        if not (forks.possible() and job.has_several()):
+        if not (forks.possible() and job.has(2)):
             break
         if attempt or not long:
-            yield from job.warm_up(workers)
+            yield from job.warm_up(1 if job.has(_MANY_A_WORKER * workers) else workers)
         with suppress(forks.Lost), forks.Forks(job.work, workers) as forked:
             yield from job.stream(forked.submit, workers)
     with _threads(job.work, workers) as submit:  # even one item, so that Ctrl-C need not wait for a kernel

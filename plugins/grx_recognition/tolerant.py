@@ -1,14 +1,15 @@
 """The two papers together: a grammar derives a class's variants, and a matcher corrects the input."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from grx import Graph, Recognizer, option, registry
 from grx.errors import located
-from grx.interfaces.modeller import Modeller
+from grx.interfaces.modeller import Modeller, Scorer
 from grx.interfaces.recognizer import Arrays, Judge, by_name
 from grx.matching import CheckedMatcher
 from grx.pool import Pool
@@ -52,17 +53,18 @@ class Tolerant(Recognizer):
         long = sum(map(len, drawn.values())) > _MANY_EXAMPLES
         largest_first = sorted(drawn.items(), key=lambda item: -len(item[1]))
         families = dict(pool.map(merged, largest_first, long=long))
-        return VariantJudge(chosen, {name: families[name] for name in drawn})
+        judge = VariantJudge(chosen, {name: families[name] for name in drawn})
+        return judge if chosen.matcher == ELASTIC else judge.checked()  # elastic can score whatever it merged
 
     def restore(self, grammars: "Sequence[Grammar]") -> Judge:
         return self.load([lambda: grammars], Pool(workers=1))
 
     def load(self, parts: "Sequence[Callable[[], Sequence[Grammar]]]", pool: Pool) -> Judge:
         found = pool.map(lambda read: [(one.name, storing.as_family(one)) for one in read()], parts)
-        return VariantJudge(self, by_name(chain.from_iterable(found)))
+        return VariantJudge(self, by_name(chain.from_iterable(found))).checked()
 
     def recall(self, arrays: Arrays) -> Judge:
-        return VariantJudge(self, storing.unpacked(arrays))
+        return VariantJudge(self, storing.unpacked(arrays)).checked()
 
     def modeller(self) -> Modeller:
         if self.matcher in (NODEWISE, None):
@@ -90,10 +92,19 @@ class VariantJudge(Judge):
 
     def __init__(self, recognizer: Tolerant, families: Mapping[str, Family]) -> None:
         self.recognizer, self.families, self.names = recognizer, families, list(families)
-        self.scorer = recognizer.modeller().scorer(list(families.values()))
         self.variants = [variant for family in families.values() for variant in family.variants]
         self.owners = [owner for owner, family in enumerate(families.values()) for _ in family.variants]
         self.priors = np.log([variant.weight for variant in self.variants])
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        """Made when it is needed, which it is not for a model that is only saved."""
+        return self.recognizer.modeller().scorer(list(self.families.values()))
+
+    def checked(self) -> Self:
+        """Raise now what the scorer has against the variants."""
+        _ = self.scorer
+        return self
 
     def grammar(self, index: int) -> "Grammar":
         return storing.as_grammar(self.names[index], self.families[self.names[index]])

@@ -58,6 +58,15 @@ def test_only_a_long_job_forks_and_it_leaves_nothing_behind():
     """)
 
 
+def test_a_few_long_items_start_at_once_unless_cores_are_to_be_spared():
+    run("""
+        grx.pool._cores = lambda: 2
+        assert len(pids(3, long=True)) == 3
+        grx.pool._cores = lambda: 8
+        assert len(pids(3, long=True)) == 2
+    """)
+
+
 @pytest.mark.parametrize(
     "thread",
     [
