@@ -135,6 +135,28 @@ def test_ctrl_c_ends_a_batch_with_no_traceback(here):
     assert process.returncode == 130 and said.endswith(b"Interrupted.\n") and b"Traceback" not in said
 
 
+def test_ctrl_c_within_a_kernel_is_no_crash():
+    script = """
+import signal, numpy as np
+from grx.cli.app import _interrupt
+from grx.jit import kernel
+
+@kernel
+def slow(count):
+    total = 0.0
+    for step in range(count):
+        total += np.sin(step)
+    return np.array([total]), np.zeros(1)
+
+slow(1)
+signal.signal(signal.SIGALRM, _interrupt)
+signal.setitimer(signal.ITIMER_REAL, 0.05)
+while True:
+    slow(10**7)
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == -signal.SIGINT
+
+
 def test_a_kill_in_the_middle_of_saving_leaves_the_earlier_model(here):
     before = Path("m.grm").read_bytes()
     script = (

@@ -3,7 +3,9 @@
 import gc
 import io
 import os
+import signal
 import sys
+from types import FrameType
 
 INTERRUPTED = 130
 
@@ -47,6 +49,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as in every file that grx writes
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that workers need
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, _interrupt)
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
         status = run(verb, words)
@@ -57,3 +61,12 @@ def main() -> None:
         os._exit(status)
     gc.freeze()  # nor for the collector to go through every module
     sys.exit(status)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """An exception would crash a kernel that is handing back its result, so it waits for the caller."""
+    if frame and frame.f_back and frame.f_globals.get("__name__") == "numba.core.serialize":
+        frame.f_back.f_trace = lambda *_: signal.default_int_handler(number, None)
+        sys.settrace(lambda *_: None)
+    else:
+        raise KeyboardInterrupt
