@@ -32,7 +32,7 @@ class Tracer(Extractor):
     pen: float | None = option(
         None, "Width of pen strokes; by default the file's, or from their size.", above=0
     )
-    spur: float = option(0.45, "Prune branches that stand out by less, in stroke widths.", least=0, most=100)
+    spur: float = option(0.25, "Prune branches that stand out by less, in stroke widths.", least=0, most=100)
     merge: float = option(1.0, "Merge junctions that are closer, in stroke widths.", least=0, most=100)
     corner: float = option(35.0, "The least turn that makes a corner, in degrees.", above=0, most=360)
 

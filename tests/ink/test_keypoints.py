@@ -214,3 +214,19 @@ def test_the_width_of_a_signature_ignores_brightness_contrast_and_noise(data, fi
     noise = np.random.default_rng(0).normal(0, 3, scan.shape)
     for changed in (scan - 30, scan * 0.5 + 100, scan - 15 + noise):
         assert mean_width(changed) == pytest.approx(mean_width(scan), rel=0.015)
+
+
+@pytest.mark.parametrize("degrees", [0, 20])
+def test_a_slit_between_two_strokes_stays_open(degrees):
+    turn = np.exp(1j * np.radians(degrees))
+    prongs = (np.array([30 + 4.2j, -30 + 4.2j, -30 - 4.2j, 30 - 4.2j]) * turn + 50 + 50j).view(float)
+    graph = grx.extract(picture([prongs.reshape(-1, 2)], width=7))
+    assert gap(centre_line(graph), dense([prongs.reshape(-1, 2)])) < 3.5
+
+
+@pytest.mark.parametrize("width", [8, 11, 14])
+@pytest.mark.parametrize("flip", [1, -1])
+def test_a_thick_pen_keeps_the_peaks_of_an_m(width, flip):
+    path = (np.array([(25, 15), (28, 85), (50, 45), (72, 85), (75, 15)]) - 50.0) * (1, flip) + 50
+    graph = grx.extract(picture([path], width))
+    assert gap(centre_line(graph), dense([path])) < 0.4 * width

@@ -6,10 +6,11 @@ from grx.jit import kernel
 from grx.values.ink import Grey
 from grx_ink.kernels.corners import with_bends, with_corners
 from grx_ink.kernels.fit import centre, fit_dots, fit_ends
-from grx_ink.kernels.joints import close_crossings, fit_joints
+from grx_ink.kernels.joints import fit_joints
 from grx_ink.kernels.mask import ink_mask
 from grx_ink.kernels.paths import DOT, Line, trace
 from grx_ink.kernels.skeleton import skeleton
+from grx_ink.kernels.stems import unzip
 from grx_ink.kernels.summary import Summary, summarise
 from grx_ink.kernels.tidy import tidy
 
@@ -29,8 +30,8 @@ def follow(
     net = tidy(net, line, spur, 0.0, width)  # the junctions of spurs must not be merged with true ones
     net = tidy(net, line, spur, merge, width)
     centre(net, line, dark, 1 if pen else 2)
-    net = tidy(close_crossings(net, line, merge), line, spur, merge, width)
     fit_ends(net, line, dark)
+    net = tidy(unzip(net, line, merge), line, spur, merge, width)
     fit_joints(net, line, dark, False)
     net = tidy(net, line, spur, merge, width)  # a node may have moved to the end of its tail, or to its twin
     fit_dots(line, dark)

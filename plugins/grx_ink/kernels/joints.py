@@ -1,7 +1,7 @@
 """Moves junctions and corners to where their arms would meet if they went straight on.
 
-Thinning cuts corners, dents the bar of a T, gives a sharp V a tail and splits a shallow crossing in two.
-Only straight arms have a say: where strokes curve, the centre line is the better guess.
+Thinning cuts corners and dents the bar of a T. Only straight arms have a say: where strokes curve, or
+junctions crowd, the centre line is the better guess.
 """
 
 import numpy as np
@@ -13,71 +13,6 @@ from grx_ink.kernels.gauge import shade, to_edge
 from grx_ink.kernels.paths import CORNER, Line, Net, Points, arm, arms, dot, leave, norm, straighten, unit
 
 _STRAIGHT = 0.96  # the cosine of the most that a straight arm turns within two widths
-_OVERLAP = 10  # widths: how far two strokes may run into each other and still make one junction
-
-
-@leaf
-def _width(line: Line, path: Ints, first: int, last: int) -> float:
-    total = 0.0
-    for point in path[first : last + 1]:
-        total += line.widths[point] or 2 * line.radii[point]
-    return total / (last + 1 - first)
-
-
-@inner
-def _forks(net: Net, line: Line, node_arms: Ints, number: int, longest: float) -> bool:
-    """Whether an arm is the short, wide stem of a Y, whose strokes run on in it side by side."""
-    points, stem = line.points, arm(net, number)
-    along, radius = points[stem[-1]] - points[stem[0]], line.radii[stem[0]]
-    stem_width = _width(line, stem, 0, len(stem) - 1)
-    for other in node_arms[stem[0]]:
-        if other != number:
-            path = arm(net, other)
-            anchor = leave(points, path, 0, 1.2 * radius + 1)
-            heading = unit(points[path[leave(points, path, anchor, radius + 1)]] - points[path[anchor]])
-            width = _width(line, path, anchor, leave(points, path, anchor, 3 * radius))
-            is_stem = norm(along) <= longest * max(width, 2.0) and stem_width > 1.1 * width
-            if not is_stem or dot(heading, unit(along)) > -0.2:
-                return False
-    return True
-
-
-@leaf
-def _lead(line: Line, path: Ints, target: complex) -> None:
-    """Bend the start of an arm towards `target`, along a parabola that joins the rest smoothly."""
-    points, radius = line.points, line.radii[path[0]]
-    anchor = min(leave(points, path, 0, 1.2 * radius + 1), len(path) // 2)
-    at = points[path[anchor]]
-    inward = unit(points[path[anchor - 1]] - points[path[leave(points, path, anchor, radius / 2 + 1)]])
-    control = at + inward * (norm(target - at) / 2)
-    for i in range(1, anchor):
-        t = i / anchor
-        points[path[i]] = (1 - t) ** 2 * target + 2 * t * (1 - t) * control + t**2 * at
-        line.widths[path[i]] = 0.0
-
-
-@inner
-def close_crossings(net: Net, line: Line, merge: float) -> Net:
-    """Where two strokes touch, or cross at a shallow angle, bring the two junctions together for `tidy`."""
-    points, longest = line.points, _OVERLAP * merge
-    node_arms, found = np.empty((len(points), 3), np.int64), np.zeros(len(points), np.int64)
-    for number in range(arms(net)):
-        node = arm(net, number)[0]
-        if net.degrees[node] == 3:
-            node_arms[node, found[node]], found[node] = number, found[node] + 1
-    for number in range(0, arms(net), 2):
-        link, back = arm(net, number), number + 1
-        if link[0] == link[-1] or found[link[0]] != 3 or found[link[-1]] != 3:
-            continue
-        if _forks(net, line, node_arms, number, longest) and _forks(net, line, node_arms, back, longest):
-            middle = points[link[len(link) // 2]]
-            for node in (link[0], link[-1]):
-                found[node] = 0
-                for other in node_arms[node]:
-                    _lead(line, arm(net, other), middle)
-            for point in link:
-                points[point] = middle
-    return net
 
 
 @leaf
@@ -109,6 +44,8 @@ def _meeting_moves(net: Net, line: Line, anchors: Ints) -> Points:
         if normal != 0:
             lines[node], twists[node] = lines[node] + 1, twists[node] + normal * normal
             moves[node] += 2 * normal * dot(normal, points[path[anchor]] - points[node])
+        elif net.degrees[node] > 2 and net.degrees[path[-1]] > 1:
+            lines[node] = -np.inf
     for node in range(len(points)):
         weight, twist, pull = lines[node] + 0.01, twists[node], moves[node]  # the 0.01 holds it on a line
         moves[node] = 0
@@ -145,7 +82,7 @@ def fit_joints(net: Net, line: Line, dark: Grey, corners: bool) -> None:
     for number in range(arms(net)):
         path = arm(net, number)
         if line.kinds[path[0]] == CORNER if corners else net.degrees[path[0]] > 2:
-            anchors[number] = leave(points, path, 0, 1.2 * radii[path[0]] + 1)
+            anchors[number] = leave(points, path, 0, 0.7 * radii[path[0]] + 1)
     moves = _meeting_moves(net, line, anchors)
     _keep_on_ink(net, line, anchors, moves, dark)
     for number in range(arms(net)):

@@ -30,8 +30,11 @@ def _darker_than(dark: Grey, least: int) -> Ints:
 
 
 @inner
-def _add_faint_strokes(dark: Grey, mask: Grey, pixels: Ints, stride: int) -> None:
-    """Add the pixels that, once blurred, are about half as dark as any near them."""
+def _add_faint_strokes(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float) -> None:
+    """Add the pixels that, once blurred, are about half as dark as any near them.
+
+    A light pixel that blurring makes dark is a slit between two strokes, and stays paper.
+    """
     blurred = np.zeros(len(dark), np.uint8)
     for p in pixels:
         sides = dark[p - 1] + dark[p + 1] + dark[p - stride] + dark[p + stride]
@@ -44,7 +47,7 @@ def _add_faint_strokes(dark: Grey, mask: Grey, pixels: Ints, stride: int) -> Non
                 peak = max(
                     peak, blurred[row - 2], blurred[row - 1], blurred[row], blurred[row + 1], blurred[row + 2]
                 )
-            mask[p] = blurred[p] > 0.55 * peak
+            mask[p] = 0.55 * peak < blurred[p] < level / 2
 
 
 @leaf
@@ -137,7 +140,7 @@ def ink_mask(dark: Grey, stride: int, level: float, faint: float, pen: float) ->
         mask[p] = dark[p] > level / 2
     width = pen
     if not pen:
-        _add_faint_strokes(dark, mask, pixels, stride)
+        _add_faint_strokes(dark, mask, pixels, stride, level)
         _reconnect(dark, mask, pixels, stride, level, faint)
         width = _drop_specks(dark, mask, pixels, stride, level)
     _fill_pinholes(dark, mask, pixels, stride, level, max(_PINHOLE * width**2, 2.0))

@@ -33,16 +33,12 @@ def _depths(size: int, pixels: Ints, stride: int) -> Depths:
     """The chamfer distance from each pixel of ink to the paper."""
     depth = np.zeros(size, np.uint16)
     for p in pixels:
-        side, diagonal = (
-            min(depth[p - 1], depth[p - stride]),
-            min(depth[p - stride - 1], depth[p - stride + 1]),
-        )
+        side = min(depth[p - 1], depth[p - stride])
+        diagonal = min(depth[p - stride - 1], depth[p - stride + 1])
         depth[p] = min(side + _SIDE, diagonal + _DIAGONAL)
     for p in pixels[::-1]:
-        side, diagonal = (
-            min(depth[p + 1], depth[p + stride]),
-            min(depth[p + stride - 1], depth[p + stride + 1]),
-        )
+        side = min(depth[p + 1], depth[p + stride])
+        diagonal = min(depth[p + stride - 1], depth[p + stride + 1])
         depth[p] = min(depth[p], side + _SIDE, diagonal + _DIAGONAL)
     return depth
 
@@ -80,7 +76,7 @@ def _layers(pixels: Ints, depth: Depths, stride: int) -> tuple[Ints, Ints]:
         highest = depth[p]
         for row in range(p - stride, p + 2 * stride, stride):
             highest = max(highest, depth[row - 1], depth[row], depth[row + 1])
-        keys[i] = depth[p] if highest > depth[p] + 1 or depth[p] <= _DIAGONAL else last
+        keys[i] = depth[p] if highest >= depth[p] + _SIDE or depth[p] <= _DIAGONAL else last
         starts[keys[i] + 2] += 1
     for key in range(last + 2):
         starts[key + 1] += starts[key]
@@ -113,11 +109,8 @@ def skeleton(mask: Grey, pixels: Ints, stride: int) -> tuple[Points, Floats, Int
     for p in pixels:
         if not mask[p]:
             continue
-        kept[count], points[count], radii[count] = (
-            p,
-            complex(p % stride, p // stride),
-            depth[p] / _SIDE - 0.25,
-        )
+        kept[count], points[count] = p, complex(p % stride, p // stride)
+        radii[count] = depth[p] / _SIDE - 0.25
         up = p - stride
         if mask[p - 1] and not (mask[up] and mask[up - 1]):  # four pixels in a square enclose nothing
             links[linked], links[linked + 1], linked = count - 1, count, linked + 2
