@@ -3,8 +3,8 @@
 import numpy as np
 
 from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
-from grx_ink.kernels.paths import DOT, Line, Net, Points, arc_lengths, arm, arms, norm, retrace
+from grx.values.arrays import Ints
+from grx_ink.kernels.paths import DOT, Line, Net, arc_lengths, arm, arms, norm, retrace
 
 _STUB = 0.6  # widths: a stroke whose centre line is shorter is a dot
 _CORNER = 1.45  # radii: how far the corner of a square end lies from the skeleton
