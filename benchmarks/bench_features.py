@@ -55,7 +55,7 @@ def make_batches():
         for copy in range(80):
             scribble(shape, rng).save(f"many/{shape}/{copy}.png")
     symbols = [symbol(index % 10, rng) for index in range(16_000)]
-    for name, count in {"symbols": 16_000, "some": 1000, "prototypes": 10}.items():
+    for name, count in {"symbols": 16_000, "half": 8000, "some": 1500, "prototypes": 10}.items():
         grx.write(symbols[:count], f"{name}.ieg")
     grx.write([symbol(index % 2, rng) for index in range(16_000)], "two.ieg")
     Path("listed").mkdir()
@@ -109,8 +109,7 @@ FEATURES = [
     ("5 scans", "verify w.grm scans/1", lambda _: each(grx.load("w.grm").verify, scans("scans/1")[0])),
 ]
 ON_TWO_CORES = [
-    ("1,000 pairs of 25 nodes", "run data=shapes.ieg model=ten.ieg"),
-    ("10,000 pairs of 5 nodes", "run data=some.ieg model=prototypes.ieg"),
+    ("15,000 pairs of 5 nodes", "run data=some.ieg model=prototypes.ieg"),
     ("3,200 scans, 40 classes", "learn many out=m.grm"),
     ("3,200 scans", "classify m.grm many"),
     ("2,000 SVG files, a class each", "learn glyphs out=m.grm"),
@@ -118,7 +117,7 @@ ON_TWO_CORES = [
     ("a list of 8,000 GXL files", "classify m.grm listed/all.cxl"),
     ("one file of 16,000 graphs, 2 classes", "learn two.ieg out=m.grm"),
     ("one file of 16,000 graphs, 10 classes", "learn symbols.ieg out=m.grm"),
-    ("one file of 16,000 graphs", "classify m.grm symbols.ieg"),
+    ("one file of 8,000 graphs", "classify m.grm half.ieg"),
 ]
 
 
@@ -138,6 +137,7 @@ def time_cores():
     symbols, model = grx.read_all("symbols.ieg"), grx.load("m.grm")
     files = sorted(Path("many").rglob("*.png"))
     for name, job, function in [
+        ("distances", "500 pairs of 25 nodes", partial(grx.distances, shapes()[:50], shapes()[:10])),
         ("distances", "10,000 pairs of 5 nodes", partial(grx.distances, symbols[:1000], symbols[:10])),
         ("learn", "3,200 scans, 40 classes", partial(grx.learn, files, [file.parent.name for file in files])),
         ("Model.predict", "3,200 scans", partial(model.predict, files)),
