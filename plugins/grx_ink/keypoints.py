@@ -1,5 +1,6 @@
 """The graph of Sanromà, Serratosa and Alquézar: ends, junctions and points of high curvature."""
 
+from collections import Counter
 from itertools import pairwise
 
 from grx.values.graph import Graph
@@ -26,8 +27,18 @@ class Keypoints(Tracer):
             edge_attributes=tuple(
                 [FrozenMap(width=w) for w in lines.widths] if ink.image is None else _profiles(lines)
             ),
-            graph_attributes=source(ink),
+            graph_attributes=FrozenMap(**source(ink), **_pen_strokes(ink)),
         )
+
+
+def _pen_strokes(ink: Ink) -> dict[str, int]:
+    """How often the pen was put down. Pieces that meet exactly end to end are one stroke."""
+    if not ink.strokes or ink.areas:
+        return {}
+    pairs = [(complex(*stroke[0]), complex(*stroke[-1])) for stroke in ink.strokes if len(stroke)]
+    meetings = Counter(end for pair in pairs for end in pair)
+    closed = sum(first == last and meetings[first] == 2 for first, last in pairs)
+    return {"strokes": max(sum(count % 2 for count in meetings.values()) // 2 + closed, 1)}
 
 
 def _profiles(lines: Lines) -> list[Attributes]:

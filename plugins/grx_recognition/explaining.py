@@ -57,6 +57,7 @@ class Aligned(Explanation):
         ]
         if fit < self.threshold and not (missing or extra):
             clauses.append("too much out of shape")
+        clauses += self.comparison.remarks
         return Findings(fit, fit >= self.threshold, "; ".join(clauses), matched, missing, extra)
 
     def panels(self, caption: str) -> "list[Panel | Pair]":

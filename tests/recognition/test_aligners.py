@@ -3,14 +3,15 @@
 import math
 from itertools import combinations, product
 
+import networkx as nx
 import numpy as np
 import pytest
 from scipy.special import logsumexp
 
 import grx
 from grx.values.variant import Variant
-from grx_matchers.elastic import warp
-from grx_matchers.elastic.cloud import Cloud
+from grx_matchers.elastic import bends
+from grx_matchers.elastic.cloud import CENSUS, Cloud
 from grx_recognition.nodewise.beam import SIZE, STRAY_EDGES, Pose, parse_all
 from grx_recognition.nodewise.tables import Codes, Noise
 from tests.recognition.shapes import ODDITIES, STROKES, examples, moved, shuffled
@@ -75,8 +76,8 @@ def test_elastic_refuses(graph, message):
 def test_the_modes_factorise_the_covariance():
     cloud = Cloud.of(Variant.of(CURVED)).points
     x, y = cloud[:2]
-    exact = warp._covariance(x[:, None], y[:, None], x, y, len(x) / 2 / warp._REACH**2)
-    modes = warp.modes(cloud, warp.NO_PASSENGERS).at_points
+    exact = bends._covariance(x[:, None], y[:, None], x, y, len(x) / 2 / bends._REACH**2)
+    modes = bends.modes(cloud, bends.NO_PASSENGERS).at_points
     assert np.abs(modes.T @ modes - exact).max() < 0.15
 
 
@@ -111,3 +112,18 @@ def test_the_parse_sums_the_probability_of_every_reading(seed):
     readings = [r for r in product((0, 1, None), repeat=2) if r[0] != r[1] or r[0] is None]
     cost = parse_all(codes.drawings([drawn])[0], bank, Pose(2, True, False, False))[0][0, 0]
     assert -cost == pytest.approx(logsumexp(list(map(log_probability, readings))))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_cloud_counts_the_ends_loops_and_marks_of_its_graph(seed):
+    network = nx.gnm_random_graph(12, seed, seed)
+    graph = grx.Graph(np.random.default_rng(seed).random((12, 2)), list(network.edges))
+    ends = sum({0: 2, 1: 1}.get(degree, 0) for _, degree in network.degree)
+    expected = [ends, len(nx.cycle_basis(network)), nx.number_connected_components(network)]
+    assert Cloud.of(Variant.of(graph)).points[CENSUS, :3].tolist() == expected
+
+
+def test_upright_elastic_distances_are_symmetric():
+    graphs = examples("ink", 2, seed=0)[0]
+    table = grx.distances(graphs, graphs, "elastic", rotate=False)
+    assert np.allclose(table, table.T)

@@ -137,6 +137,7 @@ class Comparison:
     edges: Bools
     variant_nodes: Bools
     variant_edges: Bools
+    remarks: tuple[str, ...] = ()  # other evidence, in words
 
     @classmethod
     def of_mapping(cls, fit: float, mapping: Ints, graph: Graph, variant: Variant) -> "Comparison":

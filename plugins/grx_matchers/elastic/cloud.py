@@ -14,28 +14,24 @@ from grx.values.variant import Variant
 Singles: TypeAlias = NDArray[np.float32]
 
 # The rows of a cloud, which has a column a point. A dot has no tangent, and its part is -1 - its node.
-# The first point of a part holds the expected number of its ends that touch nothing.
-X, Y, TANGENT_X, TANGENT_Y, WEIGHT, SPREAD, PART, ENDS, CONTEXT = range(9)
+X, Y, TANGENT_X, TANGENT_Y, WEIGHT, SPREAD, PART, CENSUS, CONTEXT = range(9)
+ENDS, LOOPS, MARKS = range(3)  # the columns of the row CENSUS, which describes the whole drawing
 SECTORS = 8  # rows of context
 ROWS = CONTEXT + SECTORS
 LANES = 8  # clouds are padded to a multiple of this with weightless points, so that loops vectorise
 PARTS = 5_000  # the limit on edges and dots
 
-CELLS, ORIENTATIONS = 8, 4  # of a sketch
-SKETCH = CELLS * CELLS * ORIENTATIONS
-
 # Lengths are in units of the root mean square radius.
 _STEP = 0.16  # between points,
 _POINTS = 110.0  # unless that would make more than this many
-_ASPECT = 0.35  # the share of the aspect ratio that is taken out
+_ASPECT = 0.15  # the share of the aspect ratio that is taken out
 _LEAN = 0.5  # and of the slant
 _ROUNDING = 0.05  # keeps a straight line from being stretched without bound
+_DOT = 0.3  # the length that a dot counts for
 _CHORD = 1.0  # a tangent is the chord from this many steps behind to as many ahead
 _NEAR = 0.1  # context is the ink from about this far
 _FAR = 0.6  # to this far
-_ALONG = 0.4  # what ink that points at the viewer counts in it
-_CELL = 0.45  # of a sketch
-_BLUR = 1.7  # the reach of a point in a sketch, in cells
+_ALONG = 0.8  # what ink that points at the viewer counts in it
 
 
 class Cloud(NamedTuple):
@@ -67,11 +63,7 @@ def _cloud(
     nodes: tuple[Floats, Floats, Floats], edges: tuple[Ints, Floats, Floats, Ints], turn: float
 ) -> tuple[Singles, Floats, Floats]:
     path, starts, parts, presence, ends = _paths(nodes, edges)
-    spread, met = nodes[2], np.zeros(len(nodes[0]))
-    for p in range(len(parts)):
-        met[ends[p, 0]] += presence[p]
-        met[ends[p, 1]] += presence[p] * (parts[p] >= 0)
-    centre, stretch = _normalise(path, starts, turn)
+    spread, (centre, stretch) = nodes[2], _normalise(path, starts, turn)
     size = 1 / math.sqrt(abs(stretch[0, 0] * stretch[1, 1] - stretch[0, 1] * stretch[1, 0]))
     along = np.zeros(len(path))
     for p in range(len(parts)):
@@ -86,7 +78,6 @@ def _cloud(
     for p in range(len(parts)):
         line, lengths = path[starts[p] : starts[p + 1]], along[starts[p] : starts[p + 1]]
         count, u, v = max(1, round(lengths[-1] / step)), ends[p, 0], ends[p, 1]
-        cloud[ENDS, n] = presence[p] * (max(1 + presence[p] - met[u], 0) + max(1 + presence[p] - met[v], 0))
         for k in range(count):
             share = (k + 0.5) / count
             at = share * lengths[-1]
@@ -95,12 +86,13 @@ def _cloud(
             chord /= abs(chord) + 1e-9
             cloud[X, n], cloud[Y, n] = point.real, point.imag
             cloud[TANGENT_X, n], cloud[TANGENT_Y, n] = chord.real, chord.imag
-            cloud[WEIGHT, n] = presence[p] * max(lengths[-1] / count, _STEP * (parts[p] < 0), 1e-3)
+            cloud[WEIGHT, n] = presence[p] * max(lengths[-1] / count, _DOT * (parts[p] < 0), 1e-3)
             cloud[SPREAD, n] = min((spread[u] * (1 - share) + spread[v] * share) / size, 1e3)
             cloud[PART, n] = parts[p]
             n += 1
     padded, mass = _padded(cloud, n)
     _describe(padded, mass)
+    _count(parts, ends, presence, len(spread), padded[CENSUS])
     return padded, centre, stretch
 
 
@@ -192,8 +184,27 @@ def _padded(cloud: Singles, n: int) -> tuple[Singles, float]:
         for row in range(ROWS):
             padded[row, i] = cloud[row, min(i, n - 1)]
         padded[WEIGHT, i] *= (i < n) / total
-        padded[ENDS, i] *= i < n
     return padded, total
+
+
+@inner
+def _count(parts: Ints, ends: Ints, presence: Floats, nodes: int, census: Singles) -> None:
+    """The expected number of ends that touch nothing, and the numbers of loops and of separate marks."""
+    met, leader = np.zeros(nodes), np.arange(nodes)
+    for p in range(len(parts)):
+        u, v = ends[p, 0], ends[p, 1]
+        census[MARKS] += (met[u] == 0) + (met[v] == 0 and u != v)
+        met[u] += presence[p]
+        met[v] += presence[p] * (parts[p] >= 0)
+        while leader[u] != u or leader[v] != v:
+            leader[u], leader[v] = leader[leader[u]], leader[leader[v]]
+            u, v = leader[u], leader[v]
+        leader[u] = v
+        census[MARKS] -= u != v
+        census[LOOPS] += u == v and parts[p] >= 0
+    for p in range(len(parts)):
+        for node in ends[p]:
+            census[ENDS] += presence[p] * max(1 + presence[p] - met[node], 0)
 
 
 @inner
@@ -220,27 +231,6 @@ def _describe(cloud: Singles, mass: float) -> None:
     for k in range(CONTEXT, ROWS):
         for i in range(len(xs)):
             cloud[k, i] = np.sqrt(cloud[k, i] + np.float32(0.04))
-
-
-@kernel
-def sketch(cloud: Singles) -> NDArray[np.uint8]:
-    """A blurred histogram of position and orientation, for shortlists: square roots, as bytes."""
-    counts, total = np.zeros((CELLS, CELLS, ORIENTATIONS)), 1e-30
-    for i in range(cloud.shape[1]):
-        x = min(max(cloud[X, i] / _CELL + (CELLS - 1) / 2, -0.5), CELLS - 0.5)
-        y = min(max(cloud[Y, i] / _CELL + (CELLS - 1) / 2, -0.5), CELLS - 0.5)
-        cos, sin = doubled(cloud[TANGENT_X, i], cloud[TANGENT_Y, i])
-        for row in range(max(0, int(y - _BLUR + 1)), min(CELLS, int(y + _BLUR) + 1)):
-            for column in range(max(0, int(x - _BLUR + 1)), min(CELLS, int(x + _BLUR) + 1)):
-                near = max(1 - ((x - column) / _BLUR) ** 2, 0.0) * max(1 - ((y - row) / _BLUR) ** 2, 0.0)
-                share = cloud[WEIGHT, i] * near * near * near
-                counts[row, column, int(cos < 0)] += share * cos * cos
-                counts[row, column, 2 + int(sin < 0)] += share * sin * sin
-                total += share
-    levels = np.empty(SKETCH, np.uint8)
-    for k, count in enumerate(counts.ravel()):
-        levels[k] = min(round(500 * math.sqrt(count / total)), 255)
-    return levels
 
 
 @leaf

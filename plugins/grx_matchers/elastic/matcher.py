@@ -8,6 +8,7 @@ from grx import Graph, Match, Matcher, option, procrustes
 from grx.interfaces.modeller import Modeller, Scorer
 from grx.values.arrays import Floats
 from grx.values.variant import Family, Variant
+from grx_matchers.elastic import strokes
 from grx_matchers.elastic.merging import merge
 from grx_matchers.elastic.pairing import Drawing, Pairing
 from grx_matchers.elastic.scoring import CloudScorer
@@ -35,7 +36,7 @@ class Elastic(Matcher, Modeller):
         return np.array([1 - Pairing.of(query, model, self.rotate).fit for model in models], np.float64)
 
     def merge(self, examples: Sequence[Graph], most: int) -> Family:
-        return Family(merge(list(map(self.prepare, examples)), most, self.rotate))
+        return Family(merge(list(map(self.prepare, examples)), most, self.rotate), strokes.figures(examples))
 
     def scorer(self, families: Sequence[Family]) -> Scorer:
         return CloudScorer(families, self.rotate)

@@ -1,47 +1,60 @@
 """From examples to a few random graphs: group them, then warp each group's medoid onto the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from grx.values.arrays import Ints
+from grx.values.arrays import Floats, Ints
 from grx.values.variant import Variant
-from grx_matchers.elastic.cloud import sketch
 from grx_matchers.elastic.pairing import Drawing, Pairing
+from grx_matchers.elastic.sketches import sketch
 
 _CANDIDATES = 64  # the examples that may become medoids, which keeps the time linear
 _ALIKE = 0.05  # a medoid must bring the sketches nearer by this much in all, as a share of their square
+_NEIGHBOURS, _CLOSE = 4, 0.4  # how many of its nearest join a medoid's mean, and from how far
 _DIGITS = 3
 
 
 def merge(examples: Sequence[Drawing], most: int, rotate: bool) -> list[Variant]:
     first, *rest = examples
     examples = [first, *(example.facing(first) if rotate else example for example in rest)]
-    nearest, variants = _medoids(examples, most), []
-    for medoid in np.unique(nearest):
-        others = [examples[i] for i in np.flatnonzero(nearest == medoid) if i != medoid]
-        mean = _mean(examples[medoid], others).rounded(_DIGITS)
-        variants.append(replace(mean, weight=(len(others) + 1) / len(examples)))
+    variants = []
+    for medoid, count, others in _groups(examples, most):
+        mean = _mean(examples[medoid], [examples[i] for i in others]).rounded(_DIGITS)
+        variants.append(replace(mean, weight=count / len(examples)))
     return variants
 
 
-def _medoids(examples: Sequence[Drawing], most: int) -> Ints:
-    """Each example's medoid. The one that brings the others nearest is added, while that is worth it."""
+def _groups(examples: Sequence[Drawing], most: int) -> Iterator[tuple[int, int, Ints]]:
+    """Each medoid, the number of examples that it stands for, and the others that it is averaged with.
+
+    Those are its own and its close neighbours, so that a small group does not keep one hand's slips.
+    """
     if len(examples) == 1:
-        return np.zeros(1, np.int64)
+        yield 0, 1, np.zeros(0, np.int64)
+        return
     sketches = np.array([sketch(example.cloud.points) for example in examples], np.float64)
     candidates = np.unique(np.linspace(0, len(examples) - 1, max(_CANDIDATES, most)).astype(np.int64))
     norms = (sketches**2).sum(axis=1)
     distances = (norms[candidates, None] + norms - 2 * sketches[candidates] @ sketches.T) / (norms.max() or 1)
+    chosen = _medoids(distances, most)
+    owners = chosen[distances[chosen].argmin(axis=0)]
+    for row in np.unique(owners):
+        close = distances[row].argsort(kind="stable")[: _NEIGHBOURS + 1]
+        group = np.union1d(np.flatnonzero(owners == row), close[distances[row, close] < _CLOSE])
+        yield int(candidates[row]), int((owners == row).sum()), group[group != candidates[row]]
+
+
+def _medoids(distances: Floats, most: int) -> Ints:
+    """Rows of `distances`. The one that brings the examples nearest is added, while that is worth it."""
     chosen = [distances.sum(axis=1).argmin()]
     while len(chosen) < most:
         gains = np.maximum(distances[chosen].min(axis=0) - distances, 0).sum(axis=1)
         if gains.max() < _ALIKE:
             break
         chosen.append(gains.argmax())
-    nearest: Ints = candidates[chosen][distances[chosen].argmin(axis=0)]
-    return nearest
+    return np.array(chosen)
 
 
 def _mean(medoid: Drawing, others: Sequence[Drawing]) -> Variant:

@@ -8,9 +8,10 @@ import numpy as np
 
 from grx.values.arrays import Bools, Floats, Ints
 from grx.values.variant import Comparison, Variant
+from grx_matchers.elastic.bends import NO_PASSENGERS, modes
 from grx_matchers.elastic.cloud import PART, WEIGHT, Cloud, Singles
-from grx_matchers.elastic.costs import GLANCE, WORST, fit, mean_cost, one_way
-from grx_matchers.elastic.warp import NO_PASSENGERS, ROUNDS, Warp, modes, warp
+from grx_matchers.elastic.costs import GLANCE, WORST, both_ways, fit, one_way
+from grx_matchers.elastic.warp import ROUNDS, Warp, warp
 
 _TURNS = 16
 _FOUND = 0.02  # the mean squared miss up to which a stroke counts as found
@@ -68,7 +69,8 @@ class Pairing:
     def fit(self) -> float:
         if self.blank:
             return fit(WORST * (self.a.blank != self.b.blank))
-        return fit(mean_cost(self.a.cloud.points, self.b.cloud.points))
+        a, b = self.a.cloud.points, self.b.cloud.points
+        return fit(sum(both_ways(a, modes(a, NO_PASSENGERS), b)) / 2)
 
     @cached_property
     def forward(self) -> Warp:

@@ -1,6 +1,7 @@
 """One input against many variants: sketches make a shortlist, short warps thin it, and full warps decide."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, takewhile
 
 import numpy as np
@@ -10,14 +11,18 @@ from grx.interfaces.modeller import Scorer
 from grx.jit import kernel
 from grx.values.arrays import Floats, Ints
 from grx.values.variant import Comparison, Family, Variant
-from grx_matchers.elastic.cloud import ROWS, Singles, sketch
-from grx_matchers.elastic.costs import GLANCE, WORST, mean_cost, one_way, sketch_costs
+from grx_matchers.elastic import strokes
+from grx_matchers.elastic.bends import modes
+from grx_matchers.elastic.cloud import ROWS, Singles
+from grx_matchers.elastic.costs import GLANCE, WORST, both_ways, one_way
 from grx_matchers.elastic.pairing import Drawing, Pairing
-from grx_matchers.elastic.warp import modes
+from grx_matchers.elastic.sketches import sketch, sketch_costs
 
 # How many go on at each stage, and by how much they may cost more than the best.
 _SHORTLIST, _SKETCH_MARGIN = 24, 2.0
-_FINALISTS, _GLANCE_MARGIN = 6, 4.0
+_FINALISTS, _GLANCE_MARGIN = 8, 6.0
+_EARLY = 0.15  # the share of the strokes' cost that counts beside the sketches, whose own costs differ little
+_FAR_BEHIND = 8.0  # the least by which a class that was sorted out costs more than the best
 
 
 class CloudScorer(Scorer):
@@ -27,6 +32,7 @@ class CloudScorer(Scorer):
         self.rotate = rotate
         self.variants = [variant for family in families for variant in family.variants]
         self.owners = np.repeat(np.arange(len(families)), [len(family.variants) for family in families])
+        self.strokes = np.array([strokes.of_class(family.figures) for family in families])[self.owners]
         clouds = [Drawing.of(variant).cloud.points for variant in self.variants]
         self.sketches = np.array(list(map(sketch, clouds)))
         self.bank = np.concatenate([cloud.ravel() for cloud in clouds])
@@ -37,23 +43,26 @@ class CloudScorer(Scorer):
         if query.blank:
             return np.where(np.diff(self.starts) > 0, -WORST, 0.0)
         clouds = [turn.cloud.points for turn in (query.turns() if self.rotate else [query])]
-        rough = np.concatenate([sketch_costs(sketch(cloud), self.sketches) for cloud in clouds])
+        lifts = strokes.costs(graph, self.strokes)
+        rough = np.concatenate([sketch_costs(sketch(one), self.sketches) + _EARLY * lifts for one in clouds])
         tried = finalists = _best(rough, _SHORTLIST * (1 + self.rotate), _SKETCH_MARGIN)
         if len(tried) > 1:
-            glances = self._costs(clouds, tried, GLANCE) + rough[tried]
+            glances = self._costs(clouds, tried, GLANCE) + rough[tried] + lifts[tried % len(lifts)]
             tried, finalists = tried[glances.argsort()], tried[_best(glances, _FINALISTS, _GLANCE_MARGIN)]
         costs = np.full(len(self.variants), np.inf)
         np.minimum.at(costs, finalists % len(costs), self._costs(clouds, finalists, 0))
+        costs += lifts
         if wanted > 1:
             # These only fill the list: the best class is the same however many are wanted.
             others = self._others(costs, chain(tried, _in_order(rough)), wanted)
-            least = costs.min() + 2 * _GLANCE_MARGIN
-            costs[others % len(costs)] = np.maximum(self._costs(clouds, others, 0), least)
+            places, least = others % len(costs), costs.min() + _FAR_BEHIND
+            costs[places] = np.maximum(self._costs(clouds, others, 0) + lifts[places], least)
         return -costs
 
     def compare(self, graph: Graph, variant: int) -> Comparison:
         query, model = Drawing.of(Variant.of(graph)), Drawing.of(self.variants[variant])
-        return Pairing.of(query, model, self.rotate).comparison()
+        comparison = Pairing.of(query, model, self.rotate).comparison()
+        return replace(comparison, remarks=strokes.remarks(graph, self.strokes[variant]))
 
     def _costs(self, clouds: Sequence[Singles], trials: Ints, rounds: int) -> Floats:
         (turns, variants), costs = np.divmod(trials, len(self.variants)), np.empty(len(trials))
@@ -103,11 +112,8 @@ def _costs(query: Singles, bank: Singles, starts: Ints, variants: Ints, rounds: 
     for k, variant in enumerate(variants):
         flat = bank[starts[variant] : starts[variant + 1]]
         cloud = flat.reshape(ROWS, len(flat) // ROWS)
-        costs[k] = (
-            WORST
-            if not len(flat)
-            else one_way(query, bends, cloud, rounds)
-            if rounds
-            else mean_cost(query, cloud)
-        )
+        if not len(flat):
+            costs[k] = WORST
+        else:
+            costs[k] = one_way(query, bends, cloud, rounds) if rounds else both_ways(query, bends, cloud)[0]
     return costs

@@ -1,8 +1,8 @@
 """The smooth warp that lays one cloud on another.
 
-The displacement is a Gaussian process, cut down to a few modes by a pivoted Cholesky factorisation. Each
-round pairs every point of both clouds with the likest point of the other, in position, orientation and
-context, and then refits the modes. The warp starts nearly rigid and grows supple.
+Each round pairs every point of both clouds with the likest point of the other, in position, orientation and
+context, and then refits the modes. A point that many have chosen is dearer in the next rounds, which spreads
+the pairs over all strokes. The warp starts nearly rigid and grows supple.
 """
 
 import math
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grx.jit import inner, kernel, leaf
+from grx_matchers.elastic.bends import MODES, Modes, refit
 from grx_matchers.elastic.cloud import (
     CONTEXT,
     ROWS,
@@ -28,34 +29,34 @@ from grx_matchers.elastic.cloud import (
 Numbers: TypeAlias = NDArray[np.int32]
 
 ROUNDS = 8
-NO_PASSENGERS = np.empty((2, 0), np.float32)
 
-_MODES = 28
 _FIRST_MODES = 6  # a stiff warp needs no more
 _INDEX = np.int32(2**13 - 1)  # the low bits of a distance hold a point's number, so one `min` finds both
-_TIP = 0.08  # a tangent is carried along as a second point, this far ahead
-_AFFINE = 0.3  # the variance of the affine part, beside that of the bends
-_REACH = 4.0  # of a bend, times the root of the number of points: dense drawings bend on a finer scale
 _STIFF = 2.0  # the ridge of the first round
 _SUPPLE = 0.9  # and of the last, times the number of points: each is an observation
-_PUSH = 1.5  # over-relaxation, which saves rounds
 _BACK = 1.5  # the pull of the target's points, beside that of the cloud's own
 _SLIDE = 0.08  # a miss along the stroke up to this is due to sampling
+_CROWDING = 0.02  # what a point costs more for each that chose it, beside squared distance,
+_FADING = 0.7  # and how much of that is left a round later
 _LOOSE = 0.5  # the spread at which a miss counts half
+_ASKEW = 0.02  # the squared miss that a stroke at right angles is as bad as
+_WIDE = 0.25  # no squared miss counts for more
+_TILT = 0.6  # the share of a turn of the whole drawing that is forgiven
 
 # What orientation and context weigh in pairing, beside squared distance: while warping, and at the end.
-_ORIENTATION = 0.08
-_CONTEXT = 0.3
-_LAST_ORIENTATION = 0.015
+_ORIENTATION = 0.05
+_CONTEXT = 0.18
+_LAST_ORIENTATION = 0.08
 _LAST_CONTEXT = 0.03
 
 
-class Modes(NamedTuple):
-    """How a cloud can bend: work that is done once a cloud."""
+class Faults(NamedTuple):
+    """What is left wrong when a is warped onto b: means over the points."""
 
-    rest: Singles  # x and y of its points, then of their tangents' tips, then of the passengers
-    everywhere: Singles  # (modes, columns of rest)
-    at_points: Singles  # (modes, points)
+    miss_a: float  # from a's points to b's strokes, squared
+    miss_b: float
+    unlikeness: float  # the gap in context
+    twist: float  # sin² of the turn of a's tangents
 
 
 class Warp(NamedTuple):
@@ -64,41 +65,7 @@ class Warp(NamedTuple):
     moved: Singles  # laid out as `Modes.rest`
     partners: Numbers  # for each point of a and then of b, the likest of the other cloud
     misses: Singles  # the squared distance to its stroke
-    faults: tuple[float, float, float]  # the mean miss, gap in context, and sin² of the tangents' turn
-
-
-@kernel
-def modes(cloud: Singles, passengers: Singles) -> Modes:
-    """The leading modes of the process on a cloud. Passengers are moved too, but do not steer."""
-    n = cloud.shape[1]
-    rest = np.empty((2, 2 * n + passengers.shape[1]), np.float32)
-    for axis in range(2):
-        for i in range(n):
-            rest[axis, i] = cloud[X + axis, i]
-            rest[axis, n + i] = cloud[X + axis, i] + _TIP * cloud[TANGENT_X + axis, i]
-        for i in range(passengers.shape[1]):
-            rest[axis, 2 * n + i] = passengers[axis, i]
-    everywhere, at_points = np.zeros((_MODES, rest.shape[1]), np.float32), np.zeros((_MODES, n), np.float32)
-    x, y, left, fine = rest[0], rest[1], np.empty(n, np.float32), np.float32(n / 2 / _REACH**2)
-    for i in range(n):
-        left[i] = _covariance(x[i], y[i], x[i], y[i], fine)
-    for k in range(_MODES if n else 0):
-        pivot, mode = 0, everywhere[k]
-        for i in range(n):
-            pivot = i if left[i] > left[pivot] else pivot
-        if left[pivot] < 1e-3:
-            break
-        scale, px, py = np.float32(1 / math.sqrt(left[pivot])), x[pivot], y[pivot]
-        for i in range(len(mode)):
-            mode[i] = scale * _covariance(x[i], y[i], px, py, fine)
-        for earlier in range(k):
-            share = scale * at_points[earlier, pivot]
-            for i in range(len(mode)):
-                mode[i] -= share * everywhere[earlier, i]
-        for i in range(n):
-            at_points[k, i] = mode[i]
-            left[i] -= mode[i] * mode[i]
-    return Modes(rest, everywhere, at_points)
+    faults: Faults
 
 
 @kernel
@@ -108,71 +75,101 @@ def warp(a: Singles, bends: Modes, b: Singles, rounds: int, outlier: float) -> W
     `outlier` is the squared miss at which a point's pull is halved.
     """
     n, m = a.shape[1], b.shape[1]
-    moved, amounts, gaps = bends.rest.copy(), np.zeros((2, _MODES), np.float32), _context_gaps(a, b)
+    moved, amounts, gaps = bends.rest.copy(), np.zeros((2, MODES), np.float32), _context_gaps(a, b)
     partners, misses = np.empty(n + m, np.int32), np.empty(n + m, np.float32)
-    pulls = np.empty((3, n), np.float32)
+    pulls, prices = np.empty((3, n), np.float32), np.zeros(n + m, np.float32)
     for step in range(rounds):
-        _pair(moved, b, gaps, _ORIENTATION, _CONTEXT, partners)
+        _pair(moved, b, gaps, (_ORIENTATION, _CONTEXT), prices, partners)
+        _reprice(a, b, partners, prices)
         _pull(a, moved, b, partners, outlier, misses, pulls)
         progress = step / max(rounds - 1, 1)
-        count = _FIRST_MODES + (_MODES - _FIRST_MODES) * min(step, ROUNDS - 2) // (ROUNDS - 2)
-        _refit(bends, count, pulls, _STIFF * (_SUPPLE / n / _STIFF) ** progress, amounts, moved)
-    _pair(moved, b, gaps, _LAST_ORIENTATION, _LAST_CONTEXT, partners)
+        count = _FIRST_MODES + (MODES - _FIRST_MODES) * min(step, ROUNDS - 2) // (ROUNDS - 2)
+        refit(bends, count, pulls, _STIFF * (_SUPPLE / n / _STIFF) ** progress, amounts, moved)
+    _pair(moved, b, gaps, (_LAST_ORIENTATION, _LAST_CONTEXT), np.zeros(n + m, np.float32), partners)
     _pull(a, moved, b, partners, outlier, misses, pulls)
-    misfit = unlikeness = twist = 0.0
-    for k in range(n + m):
-        i, j, weight = _couple(a, b, partners, k)
-        misfit += weight * misses[k] / (1 + ((a[SPREAD, i] + b[SPREAD, j]) / _LOOSE) ** 2) / 2
-        unlikeness += weight * gaps[i, j] / 2
-    for i in range(n):
-        x, y = moved[0, n + i] - moved[0, i], moved[1, n + i] - moved[1, i]
-        twist += a[WEIGHT, i] * (x * a[TANGENT_Y, i] - y * a[TANGENT_X, i]) ** 2 / (x * x + y * y + 1e-9)
-    return Warp(moved, partners, misses, (misfit, unlikeness, twist))
+    return Warp(moved, partners, misses, _faults(a, moved, b, gaps, partners, misses))
 
 
 @leaf
-def _covariance(x: np.float32, y: np.float32, u: np.float32, v: np.float32, fine: np.float32) -> np.float32:
-    """An affine map, plus bends at all scales (a rational quadratic kernel)."""
-    one = np.float32(1)
-    bends = one / (one + ((x - u) * (x - u) + (y - v) * (y - v)) * fine)
-    return bends + np.float32(_AFFINE) * (one + x * u + y * v)
+def _faults(
+    a: Singles, moved: Singles, b: Singles, gaps: Singles, partners: Numbers, misses: Singles
+) -> Faults:
+    n = a.shape[1]
+    miss_a = miss_b = unlikeness = twist = tilt = 0.0
+    for k in range(len(partners)):
+        i, j, weight = _couple(a, b, partners, k)
+        miss = misses[k] + _ASKEW * _sine(moved, n, i, b, j) ** 2
+        miss *= weight / (1 + miss / _WIDE) / (1 + ((a[SPREAD, i] + b[SPREAD, j]) / _LOOSE) ** 2)
+        miss_a, miss_b = (miss_a + miss, miss_b) if k < n else (miss_a, miss_b + miss)
+        unlikeness += weight * gaps[i, j] / 2
+    for i in range(n):
+        sine = _sine(moved, n, i, a, i)
+        twist, tilt = twist + a[WEIGHT, i] * sine * sine, tilt + a[WEIGHT, i] * sine
+    return Faults(miss_a, miss_b, unlikeness, twist - _TILT * tilt * tilt)
+
+
+@leaf
+def _sine(moved: Singles, n: int, i: int, cloud: Singles, j: int) -> np.float32:
+    """Of the angle between the tangents of one of `n` moved points and of a cloud's point."""
+    x, y = moved[0, n + i] - moved[0, i], moved[1, n + i] - moved[1, i]
+    return np.float32(
+        (x * cloud[TANGENT_Y, j] - y * cloud[TANGENT_X, j]) / np.sqrt(x * x + y * y + np.float32(1e-9))
+    )
 
 
 @inner
 def _context_gaps(a: Singles, b: Singles) -> Singles:
-    gaps = np.empty((a.shape[1], b.shape[1]), np.float32)
+    gaps = np.zeros((a.shape[1], b.shape[1]), np.float32)
     for i in range(len(gaps)):
-        for j in range(gaps.shape[1]):
-            total = np.float32(0)
-            for k in range(CONTEXT, ROWS):
-                total += (a[k, i] - b[k, j]) * (a[k, i] - b[k, j])
-            gaps[i, j] = total
+        for k in range(CONTEXT, ROWS, 4):  # four rows at a time, which vectorises
+            p, q, r, s, row = a[k, i], a[k + 1, i], a[k + 2, i], a[k + 3, i], gaps[i]
+            ps, qs, rs, ss = b[k], b[k + 1], b[k + 2], b[k + 3]
+            for j in range(len(row)):
+                row[j] += (p - ps[j]) ** 2 + (q - qs[j]) ** 2 + (r - rs[j]) ** 2 + (s - ss[j]) ** 2
     return gaps
 
 
 @inner
 def _pair(
-    moved: Singles, b: Singles, gaps: Singles, orientation: float, context: float, partners: Numbers
+    moved: Singles,
+    b: Singles,
+    gaps: Singles,
+    weights: tuple[float, float],
+    prices: Singles,
+    partners: Numbers,
 ) -> None:
-    """The likest points, both ways."""
-    (n, m), turned, unlike = gaps.shape, np.float32(math.sqrt(orientation)), np.float32(context)
+    """The likest points, both ways, for the `weights` of orientation and context."""
+    (n, m), turned, unlike = gaps.shape, np.float32(math.sqrt(weights[0])), np.float32(weights[1])
     xs, ys, coss, sins, back = b[X], b[Y], np.empty(m, np.float32), np.empty(m, np.float32), partners[n:]
     for j in range(m):
         cos, sin = doubled(b[TANGENT_X, j], b[TANGENT_Y, j])
         coss[j], sins[j], back[j] = turned * cos, turned * sin, 2**31 - 1
     for i in range(n):
-        x, y = moved[0, i], moved[1, i]
+        x, y, price, theirs = moved[0, i], moved[1, i], prices[i], prices[n:]
         cos, sin = doubled(moved[0, n + i] - x, moved[1, n + i] - y)
         cos, sin, best = turned * cos, turned * sin, np.int32(2**31 - 1)
         for j in range(m):
             dx, dy, dc, ds = x - xs[j], y - ys[j], cos - coss[j], sin - sins[j]
             distance = np.float32(dx * dx + dy * dy + dc * dc + ds * ds + unlike * gaps[i, j])
-            key = np.int32(distance.view(np.int32) & ~_INDEX)
-            best = min(best, np.int32(key | np.int32(j)))
-            back[j] = min(back[j], np.int32(key | np.int32(i)))
+            best = min(best, _key(distance + theirs[j], j))
+            back[j] = min(back[j], _key(distance + price, i))
         partners[i] = best
     for k in range(n + m):
         partners[k] &= _INDEX
+
+
+@leaf
+def _key(distance: np.float32, index: int) -> np.int32:
+    return np.int32(np.int32(np.float32(distance).view(np.int32) & ~_INDEX) | np.int32(index))
+
+
+@leaf
+def _reprice(a: Singles, b: Singles, partners: Numbers, prices: Singles) -> None:
+    for k in range(len(prices)):
+        prices[k] *= np.float32(_FADING)
+    for k in range(len(prices)):
+        i, j, weight = _couple(a, b, partners, k)
+        prices[a.shape[1] + j if k < a.shape[1] else i] += np.float32(_CROWDING) * (weight > 0)
 
 
 @leaf
@@ -205,41 +202,3 @@ def _pull(
         pulls[0, i] += weight * (x + dx)
         pulls[1, i] += weight * (y + dy)
         pulls[2, i] += weight
-
-
-@inner
-def _refit(bends: Modes, count: int, pulls: Singles, ridge: float, amounts: Singles, moved: Singles) -> None:
-    """Ridge regression of the first `count` modes on the pulls."""
-    rest, everywhere, at_points = bends
-    n = at_points.shape[1]
-    weighted = np.empty((count + 2, n), np.float32)
-    for k in range(count):
-        for i in range(n):
-            weighted[k, i] = pulls[2, i] * at_points[k, i]
-    for axis in range(2):
-        for i in range(n):
-            weighted[count + axis, i] = pulls[axis, i] - pulls[2, i] * rest[axis, i]
-    system = weighted @ at_points[:count].T  # the Gram matrix, then the two right sides
-    for k in range(count):
-        system[k, k] += ridge
-    _solve(system)
-    for axis in range(2):
-        for i in range(moved.shape[1]):
-            moved[axis, i] = rest[axis, i]
-        for k in range(count):
-            amount = amounts[axis, k] + np.float32(_PUSH) * (system[count + axis, k] - amounts[axis, k])
-            amounts[axis, k] = amount
-            for i in range(moved.shape[1]):
-                moved[axis, i] += amount * everywhere[k, i]
-
-
-@leaf
-def _solve(system: Singles) -> None:
-    """Below a positive definite matrix, replace each row by its product with the inverse (Gauss-Jordan)."""
-    for k in range(system.shape[1]):
-        inverse = np.float32(1) / system[k, k]
-        for row in range(k + 1, len(system)):
-            share = system[row, k] * inverse
-            for column in range(system.shape[1]):
-                system[row, column] -= share * system[k, column]
-            system[row, k] = share
