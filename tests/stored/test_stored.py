@@ -1,0 +1,34 @@
+"""Files that version 0.1.0 wrote from the synthetic letters of the recognition tests. They never change."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import grx
+from tests.recognition.shapes import examples, written
+
+
+def stored(name):
+    return Path(__file__).with_name(f"0.1.0-{name}")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "seed"), [("elastic", "ink", 1), ("nodewise", "drawn", 1), ("exact", "drawn", 0)]
+)
+def test_a_model_still_classifies(name, kind, seed):
+    graphs, labels = examples(kind, 4, seed)
+    model = grx.load(stored(f"{name}.grm"))
+    best = [model.rank(graph)[0] for graph in graphs]
+    assert [one.label for one in best] == labels
+    assert all(one.fits for one in best)
+
+
+def test_a_writer_still_verifies():
+    writer, random = grx.load(stored("writer.grm")), np.random.default_rng(0)
+    assert [writer.verify(written(letter, random)).accepted for letter in "EO"] == [True, False]
+
+
+def test_a_graph_is_written_again_as_it_was(tmp_path):
+    grx.write(grx.read(stored("ink.ieg")), tmp_path / "again.ieg")
+    assert (tmp_path / "again.ieg").read_text() == stored("ink.ieg").read_text()
