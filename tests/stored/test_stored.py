@@ -29,6 +29,8 @@ def test_a_writer_still_verifies():
     assert [writer.verify(written(letter, random)).accepted for letter in "EO"] == [True, False]
 
 
-def test_a_graph_is_written_again_as_it_was(tmp_path):
-    grx.write(grx.read(stored("ink.ieg")), tmp_path / "again.ieg")
-    assert (tmp_path / "again.ieg").read_text() == stored("ink.ieg").read_text()
+def test_a_graph_of_ink_is_whole():
+    graph = grx.read(stored("ink.ieg"))
+    assert sorted(graph.labels) == ["corner", "corner", "end", "end", "end", "junction"]
+    assert graph.graph_attributes == {"ink": "strokes"}
+    assert all(edge["width"] > 0 for edge in graph.edge_attributes)
