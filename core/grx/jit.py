@@ -109,12 +109,15 @@ def _stamp(folder: Path) -> list[tuple[float, int]]:
 
 
 class _Compiling(event.Listener):  # type: ignore[misc]
-    """Explains, once, why the first run is slow, and spares the compiler the garbage collector."""
+    """Explains, once, why the first run is slow, and spares the compiler needless work."""
 
     explained, depth, collecting = False, 0, True
 
-    def on_start(self, _: object) -> None:
+    def on_start(self, started: Any) -> None:
         forks.leave_to_parent()
+        dispatcher = started.data["dispatcher"]
+        if self.depth and dispatcher.py_func.__module__.startswith(("numba.np.", "numba.cpython.")):
+            dispatcher.targetoptions["no_cfunc_wrapper"] = True  # C never calls numba's own np.zeros or max
         if not self.explained:
             self.explained = True
             logging.getLogger("grx").info("Compiling kernels for this machine; later runs skip this step.")
