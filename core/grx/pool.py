@@ -1,5 +1,6 @@
 """Runs a function over many items on threads, forked processes or a Dask cluster, through the same code."""
 
+import math
 import os
 import time
 from collections import deque
@@ -21,7 +22,8 @@ Submit: TypeAlias = Callable[[list[Any]], Callable[[], Any]]  # gives the functi
 _TASKS_A_WORKER = 4  # in flight: enough to keep it busy, few enough to bound memory
 _TASK_SECONDS = 0.03  # long beside the cost of sending a task, and short beside a job
 _TASK_ITEMS = 256
-_WARM_UP_SECONDS = 0.03  # a shorter job is not worth a fork
+_WARM_UP_SECONDS = 0.03
+_FORK_SECONDS = 0.2  # less work is not worth a fork
 _FEW_A_WORKER = 3  # so few long items all start at once, or cores would idle while the last is done
 _MANY_A_WORKER = 8  # with so many, one thread warms up: two would do the first call's work twice
 _ATTEMPTS = 5  # at forking, after which the rest is left to threads
@@ -57,19 +59,23 @@ class _Job(Generic[T, R]):
 
     def __init__(self, function: Callable[[T], R], items: Iterable[T]) -> None:
         self.work, self.items, self.size = partial(_timed, function), iter(items), 1
+        self.pace = 1.0  # seconds an item
 
     def has(self, count: int) -> bool:
         ahead = list(islice(self.items, count))
         self.items = chain(ahead, self.items)
         return len(ahead) == count
 
+    def lasts(self, seconds: float) -> bool:
+        return self.has(min(math.ceil(seconds / self.pace), _TASKS_A_WORKER * _TASK_ITEMS))
+
     def tasks(self, count: int) -> Iterator[list[T]]:
         return islice(batched(self.items, self.size), count)
 
     def results(self, done: tuple[list[R], float]) -> list[R]:
         results, seconds = done
-        fitting = int(_TASK_SECONDS * len(results) / (seconds + 1e-9))
-        self.size = max(min(fitting, 4 * len(results), _TASK_ITEMS), 1)
+        self.pace = seconds / len(results) + 1e-9
+        self.size = max(min(int(_TASK_SECONDS / self.pace), 4 * len(results), _TASK_ITEMS), 1)
         return results
 
     def stream(self, submit: Submit, workers: int) -> Iterator[R]:
@@ -103,6 +109,8 @@ def _on_cores(job: _Job[Any, Any], workers: int, long: bool) -> Iterator[Any]:
             break
         if attempt or not long:
             yield from job.warm_up(1 if job.has(_MANY_A_WORKER * workers) else workers)
+            if not job.lasts(_FORK_SECONDS):
+                break
         with suppress(forks.Lost), forks.Forks(job.work, workers) as forked:
             yield from job.stream(forked.submit, workers)
     with _threads(job.work, workers) as submit:  # even one item, so that Ctrl-C need not wait for a kernel
