@@ -45,14 +45,14 @@ def beside_peer(sets):
         yield name, f"{pixels:,.0f}", *times
 
 
-def on_threads(inks, workers):
-    return timed(lambda: list(Pool(workers=workers).map(grx.extract, inks)), 5)[0]
+def on_cores(inks, workers):
+    return timed(lambda: list(Pool(workers=workers).map(grx.extract, inks)), 3)[0]
 
 
-def threads(sets):
+def two_cores(sets):
     for name, inks in sets.items():
-        one, two = on_threads(inks, 1), on_threads(inks, 2)
-        yield name, f"{1000 * one / len(inks):.2f}", f"{one / two:.2f}"
+        gains = (on_cores(batch, 1) / on_cores(batch, 2) for batch in (inks, inks * 10))
+        yield name, len(inks), *(f"{gain:.2f}" for gain in gains)
 
 
 def changed_scans(images):
@@ -103,7 +103,9 @@ def main():
     columns = ["Images", "Pixels", "grx, ms", "scikit-image and sknw, ms", "Ratio", "grx, ns a pixel"]
     report("From pixels to a keypoints graph", columns, beside_peer(sets | pages))
     kanji = {"kanji strokes": [Reader().items(file)[0] for file in spread("kanji/*/*/*.inkml", 200)]}
-    report("Extraction on two threads", ["Ink", "One thread, ms", "Speed-up"], threads(sets | kanji))
+    report(
+        "Extraction on two cores", ["Ink", "Inputs", "Speed-up", "Ten times as many"], two_cores(sets | kanji)
+    )
     report(
         "Change of the mean stroke width on CEDAR", ["Scan", "Mean", "Worst"], changed_scans(sets["CEDAR"])
     )

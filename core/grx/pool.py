@@ -25,7 +25,7 @@ _TASK_ITEMS = 256
 _WARM_UP_SECONDS = 0.03
 _FORK_SECONDS = 0.2  # less work is not worth a fork
 _FEW_A_WORKER = 3  # so few long items all start at once, or cores would idle while the last is done
-_MANY_A_WORKER = 8  # with so many, one thread warms up: two would do the first call's work twice
+_MANY_A_WORKER = 8  # with so many, the first runs alone: two would both do the first call's work
 _ATTEMPTS = 5  # at forking, after which the rest is left to threads
 
 
@@ -92,11 +92,11 @@ class _Job(Generic[T, R]):
 
     def warm_up(self, workers: int) -> Iterator[R]:
         """The first results, in rounds that leave no thread behind. They load what the forks will inherit."""
-        spent = 0.0
-        while spent < _WARM_UP_SECONDS and (tasks := list(self.tasks(workers))):
+        spent, count = 0.0, 1 if self.has(_MANY_A_WORKER * workers) else workers
+        while spent < _WARM_UP_SECONDS and (tasks := list(self.tasks(count))):
             with _threads(self.work, workers) as submit:
                 done = [wait() for wait in list(map(submit, tasks))]
-            spent += max(seconds for _, seconds in done)
+            spent, count = spent + max(seconds for _, seconds in done), workers
             for one in done:
                 yield from self.results(one)
 
@@ -108,7 +108,7 @@ def _on_cores(job: _Job[Any, Any], workers: int, long: bool) -> Iterator[Any]:
         if not (forks.possible() and job.has(2)):
             break
         if attempt or not long:
-            yield from job.warm_up(1 if job.has(_MANY_A_WORKER * workers) else workers)
+            yield from job.warm_up(workers)
             if not job.lasts(_FORK_SECONDS):
                 break
         with suppress(forks.Lost), forks.Forks(job.work, workers) as forked:
