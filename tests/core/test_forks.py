@@ -24,7 +24,7 @@ def slow(result):
     time.sleep(0.005)
     return result
 
-def pids(count=60, **options):
+def pids(count=150, **options):
     return set(POOL.map(lambda _: slow(os.getpid()), range(count), **options))
 """
 
