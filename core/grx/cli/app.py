@@ -9,9 +9,8 @@ from types import FrameType
 
 INTERRUPTED = 130
 
-_YOUNG_OBJECTS = (
-    100_000  # between collections; at Python's 700, a job on many graphs spends much time in them
-)
+# Between collections. At Python's 700, a job on many graphs spends much time in them.
+_YOUNG_OBJECTS = 100_000
 
 VERBS = {
     "run": ("run:Run", "Match graphs, and score the matches where the truth is known."),

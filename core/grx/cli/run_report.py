@@ -16,9 +16,8 @@ from grx.values.picture import Layer, Pair, Picture, Tone
 PICTURED = 6
 _LISTED_NODES = 200
 _LETTER_COLUMNS = 2
-_IN_ORDER = (
-    0.5  # where a smaller share of nodes without ids keep their rows, the rows were never meant to agree
-)
+# Where a smaller share of nodes without ids keep their rows, the rows were never meant to agree.
+_IN_ORDER = 0.5
 
 
 class Report:

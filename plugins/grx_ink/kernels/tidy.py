@@ -18,9 +18,8 @@ def _stays_within(line: Line, path: Ints, radius: float, swell: float, margin: f
     The discs of both count `swell` times as wide, and none of the path's is wider than that disc.
     """
     for point in path[:0:-1]:
-        if norm(line.points[point] - line.points[path[0]]) >= margin + swell * max(
-            radius - line.radii[point], 0
-        ):
+        room = margin + swell * max(radius - line.radii[point], 0)
+        if norm(line.points[point] - line.points[path[0]]) >= room:
             return False
     return True
 

@@ -42,8 +42,9 @@ def _groups(examples: Sequence[Drawing], most: int) -> Iterator[tuple[int, int, 
     owners = chosen[distances[chosen].argmin(axis=0)]
     for row in np.unique(owners):
         close = distances[row].argsort(kind="stable")[: _NEIGHBOURS + 1]
-        group = np.union1d(np.flatnonzero(owners == row), close[distances[row, close] < _CLOSE])
-        yield int(candidates[row]), int((owners == row).sum()), group[group != candidates[row]]
+        medoid, members = int(candidates[row]), np.flatnonzero(owners == row)
+        group = np.union1d(members, close[distances[row, close] < _CLOSE])
+        yield medoid, len(members), group[group != medoid]
 
 
 def _medoids(distances: Floats, most: int) -> Ints:

@@ -23,10 +23,8 @@ _SPREAD, _PRESENCE = 0.2, 0.9  # what is assumed before any example, the first a
 _OWN_SPREAD = 50.0  # the examples at which a part's own figure weighs as much as the mean of its kind
 _OWN_PRESENCE = 5.0  # the same, for how often it is there
 _REACH = 2.5  # strays within so many spreads of one another may become a node
-_NEW_NODES, _CENTRES = (
-    4,
-    32,
-)  # the most such nodes a round, and the strays that are tried as the place of each
+_NEW_NODES = 4  # the most such nodes a round
+_CENTRES = 32  # the strays that are tried as the place of each
 _PRIOR = 4.0  # the weight of what is assumed, in observations
 
 
