@@ -5,7 +5,7 @@ import numpy as np
 import grx
 from benchmarks.bench_matching import read_pairs
 from benchmarks.common import report, timed
-from grx.experiments.trials import corrupted
+from grx_cli.experiments.trials import corrupted
 
 MATCHERS = "cliques", "procrustes-cliques"
 

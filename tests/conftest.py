@@ -1,12 +1,13 @@
+import io
 import json
 import os
+from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from grx.cli.root import app
+from grx_cli import app
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +41,8 @@ def cli():
     """Run the command line in this process: cli("run", "seed=1").status"""
 
     def run(*words):
-        result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
-        return Outcome(result.exit_code, result.stdout, result.stderr)
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+            status = app.run(list(map(str, words)))
+        return Outcome(status, out.getvalue(), err.getvalue())
 
     return run

@@ -1,3 +1,3 @@
-from grx.cli.app import main
+from pkgutil import resolve_name
 
-main()
+resolve_name("grx_cli.app:main")()

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grx.errors import GrxError
+from grx.modes import DEFAULT_MODE, each_input
 from grx.pool import Pool
-from grx.recognition import DEFAULT_MODE, Model, each_input, learn
+from grx.recognition import Model, learn
 from grx.values.arrays import Floats
 
 
@@ -21,6 +22,8 @@ class Classifier:
 
     After `fit`, `classes_` holds the sorted labels, and `model_` explains verdicts and can be saved.
     """
+
+    _estimator_type = "classifier"  # what scikit-learn reads before 1.6
 
     classes_: NDArray[Any]
     model_: Model

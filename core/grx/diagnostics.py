@@ -1,7 +1,7 @@
 """Errors and warnings about a place in a file, as data and as text."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from grx.errors import GrxError
 
@@ -47,6 +47,12 @@ class Diagnostic:
     help: str = ""
     span: Span | None = None
     related: tuple[Span, ...] = ()  # other places that have a part in it
+
+    def as_dict(self) -> dict[str, Any]:
+        """The fields, with those of the span among them, as `--json` prints them."""
+        fields = asdict(self)
+        span = fields.pop("span") or {"line": None, "column": None}
+        return {**fields, **span}
 
     def __str__(self) -> str:
         spans = sorted([self.span, *self.related], key=lambda span: span.line) if self.span else []

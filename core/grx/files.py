@@ -1,20 +1,21 @@
 """Reading and writing files through the format plugins, which are chosen by suffix."""
 
-import io
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, BinaryIO, TypeAlias
 
 from grx import limits, registry
 from grx.errors import GrxError, located, unknown
+from grx.formats import format_entry, format_for, working_formats
 from grx.interfaces.extractor import Extractor
-from grx.interfaces.format import Format, Listed, Part
+from grx.interfaces.format import Listed, Part
 from grx.options import Options, require_known
+from grx.remote import callers_path
 from grx.values.graph import Graph
 from grx.values.ink import Ink
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from grx.values.grammar import Grammar
 
 PathLike: TypeAlias = str | os.PathLike[str]
-Use: TypeAlias = Literal["reads", "writes"]
 
 DEFAULT_EXTRACTOR = "keypoints"
 
@@ -54,11 +54,11 @@ class Reader:
     def items(self, path: PathLike) -> list[object]:
         """What the file holds, as its format gives it."""
         with located(path):
-            path = _as_path(path)
+            path = callers_path(_as_path(path))
             limits.require_within(path.stat().st_size, limits.FILE_BYTES, "bytes")
             if path.is_dir():
                 raise GrxError("this is a folder, not a file")
-            with (entry := _format_entry(path, "reads")).blamed():
+            with (entry := format_entry(path, "reads")).blamed():
                 return list(entry.loaded.pick(self.options).read(path))
 
     def parts(self, path: PathLike) -> list[Part]:
@@ -98,7 +98,10 @@ def read_all(path: PathLike, **options: Any) -> list[Graph]:
 
 def read(path: PathLike, **options: Any) -> Graph:
     """The one graph of a file."""
-    graphs = read_all(path, **options)
+    return only_graph(read_all(path, **options), path)
+
+
+def only_graph(graphs: list[Graph], path: PathLike) -> Graph:
     if len(graphs) != 1:
         advice = "; grx.read_all reads them all" if graphs else ""
         raise GrxError(f"{path}: expected one graph, but found {len(graphs)}{advice}")
@@ -131,17 +134,10 @@ def write(items: object, path: PathLike, **options: Any) -> None:
     """Write a graph, a grammar or a picture, or several, in the format that the suffix names."""
     with located(path):
         path = _as_path(path)
-        entry = _format_entry(path, "writes")
+        entry = format_entry(path, "writes")
         writer, listed = entry.loaded(**options), list(items) if isinstance(items, Iterable) else [items]
         with replacing(path) as file, entry.blamed():
             writer.write(listed, file, path)
-
-
-def as_text(items: Sequence[object], suffix: str) -> str:
-    """What `write` would put in a file with this suffix."""
-    file, path = io.BytesIO(), Path(f"output{suffix}")
-    format_for(path, "writes")().write(items, file, path)
-    return file.getvalue().decode()
 
 
 @contextmanager
@@ -169,37 +165,6 @@ def require_folder(path: Path) -> None:
     with located(path):
         if not path.parent.is_dir():
             raise GrxError(f"there is no folder {path.parent}")
-
-
-def format_for(path: Path, use: Use) -> type[Format]:
-    plugin: type[Format] = _format_entry(path, use).loaded
-    return plugin
-
-
-def _format_entry(path: Path, use: Use) -> registry.Entry:
-    known, suffix = suffixes(use), path.suffix.lower()
-    if suffix not in known:
-        raise GrxError(
-            f"grx {use} {', '.join(sorted(known))} files, not {suffix or 'those without a suffix'}"
-        )
-    return known[suffix]
-
-
-def working_formats(*, readable: bool) -> Iterator[type[Format]]:
-    """Those that can be read, or the others. A broken one is reported only when a file needs it."""
-    for entry in registry.entries("format"):
-        with suppress(GrxError):
-            if bool(entry.reads) == readable:
-                yield entry.loaded
-
-
-def suffixes(use: Use) -> dict[str, registry.Entry]:
-    """The format for each suffix. Of two that claim one, the first to be registered has it."""
-    return {
-        f".{suffix}": entry
-        for entry in reversed(registry.entries("format"))
-        for suffix in getattr(entry, use)
-    }
 
 
 def _as_path(given: PathLike) -> Path:

@@ -11,11 +11,18 @@ hookimpl = pluggy.HookimplMarker("grx")
 
 class Register(Protocol):
     def __call__(
-        self, name: str, target: str, *, reads: Sequence[str] = (), writes: Sequence[str] = ()
+        self,
+        name: str,
+        target: str,
+        *,
+        reads: Sequence[str] = (),
+        writes: Sequence[str] = (),
+        summary: str = "",
     ) -> None:
         """Offer `target`, written "module:Class" and imported on first use, under `name`.
 
         A format lists the file suffixes that it `reads` and `writes`; by default both are its name.
+        A verb gives the `summary` that `grx --help` shows.
         """
 
 
@@ -27,6 +34,11 @@ def grx_register_matchers(register: Register) -> None:
 @hookspec
 def grx_register_engines(register: Register) -> None:
     """Offer subclasses of `grx.Engine`."""
+
+
+@hookspec
+def grx_register_aligners(register: Register) -> None:
+    """Offer subclasses of `grx.Aligner`."""
 
 
 @hookspec
@@ -47,6 +59,11 @@ def grx_register_extractors(register: Register) -> None:
 @hookspec
 def grx_register_formats(register: Register) -> None:
     """Offer subclasses of `grx.Format`."""
+
+
+@hookspec
+def grx_register_verbs(register: Register) -> None:
+    """Offer subclasses of `grx_cli.Command`."""
 
 
 @hookspec

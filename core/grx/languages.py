@@ -8,7 +8,7 @@ import numpy as np
 
 from grx import limits, registry
 from grx.errors import GrxError, located
-from grx.interfaces.engine import Engine
+from grx.interfaces.engine import DEFAULT_ENGINE, Engine
 from grx.options import Option
 from grx.values.directions import DEFAULT_DIRECTIONS, Directions
 from grx.values.grammar import Grammar
@@ -16,8 +16,6 @@ from grx.values.graph import Graph
 from grx.values.ie import ie_graph
 from grx.values.parse import Parse
 from grx.values.problems import Problem
-
-DEFAULT_ENGINE = "setpl"
 
 DirectionsLike: TypeAlias = Directions | int | str | Iterable[str] | None
 
@@ -33,7 +31,9 @@ def aggregate(
     **options: object,
 ) -> list[Graph]:
     """One random IE graph for each structure among `graphs`, the commonest first."""
-    return _engine(engine, options).aggregate(_ie_graphs(graphs, directions))
+    chosen, examples = _engine(engine, options), _ie_graphs(graphs, directions)
+    with registry.find("engine", engine).blamed():
+        return chosen.aggregate(examples)
 
 
 def infer(
@@ -48,12 +48,15 @@ def infer(
     chosen, examples = _engine(engine, options), _ie_graphs(graphs, directions)
     if not examples:
         raise GrxError("a grammar needs at least one graph to be inferred from")
-    return chosen.infer(examples).called(name)
+    with registry.find("engine", engine).blamed():
+        return chosen.infer(examples).called(name)
 
 
 def parse(grammar: Grammar, graph: Graph, engine: str = DEFAULT_ENGINE, **options: object) -> Parse:
     """Whether a drawing or an IE graph is in the language, or the best outcome of a random graph that is."""
-    return _engine(engine, options).parse(grammar, ie_graph(graph, _checked(grammar).directions))
+    chosen, numbered = _engine(engine, options), ie_graph(graph, _checked(grammar).directions)
+    with registry.find("engine", engine).blamed():
+        return chosen.parse(grammar, numbered)
 
 
 def sample(

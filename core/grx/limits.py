@@ -6,6 +6,8 @@ NODES = 1_000_000
 FILE_BYTES = 256 * 2**20
 PIXELS = 100_000_000
 NESTING = 100
+DIRECTIONS = 3600
+PANELS = 100
 
 
 def require_within(amount: int, limit: int, what: str) -> None:

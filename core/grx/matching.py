@@ -12,9 +12,9 @@ from grx import registry
 from grx.errors import GrxError
 from grx.interfaces.matcher import Matcher
 from grx.pool import Pool, batched
-from grx.values.arrays import Floats, Ints
+from grx.values.arrays import Floats, Ints, as_mapping, require_fit
 from grx.values.graph import Graph
-from grx.values.match import InvalidMatchError, Match, as_mapping, require_fit
+from grx.values.match import InvalidMatchError, Match
 
 DEFAULT_MATCHER = "procrustes-growth"
 
@@ -61,8 +61,11 @@ class CheckedMatcher:
             raise self._invalid(error) from error
         return found
 
-    def distances(self, query: Any, models: Sequence[Any]) -> Floats:
-        found = np.asarray(self._call(self.plugin.distances, query, models), np.float64)
+    def distances(self, query: Prepared, models: Sequence[Prepared]) -> Floats:
+        """How far `query` is from each of `models`."""
+        found = np.asarray(
+            self._call(self.plugin.distances, query.data, [m.data for m in models]), np.float64
+        )
         if found.shape != (len(models),):
             raise self._invalid(f"expected {len(models)} distances, not the shape {found.shape}")
         return found
@@ -92,7 +95,7 @@ def match(
         if not chosen.plugin.takes_start():
             raise GrxError(f"the matcher {matcher!r} takes no init=")
         require_fit(start := as_mapping(init, "init"), len(a), len(b), "init")
-    return chosen.match(first, second, start)
+    return chosen.match(first, second, start).between(a, b)
 
 
 def distances(
@@ -106,12 +109,12 @@ def distances(
 ) -> Floats:
     """The (queries, models) table of distances. The result is the same for any number of workers."""
     chosen, pool = CheckedMatcher(matcher, **options), Pool(workers=workers, scheduler=scheduler)
-    prepared = Pool(workers=workers).map(lambda model: chosen.prepare(model).data, list(models))
+    prepared = Pool(workers=workers).map(chosen.prepare, list(models))
     blocks = list(batched(prepared, _MODELS_A_TASK)) or [[]]
     if len(blocks) == 1:
-        rows = list(pool.map(lambda query: chosen.distances(chosen.prepare(query).data, blocks[0]), queries))
+        rows = list(pool.map(lambda query: chosen.distances(chosen.prepare(query), blocks[0]), queries))
     else:
-        asked = (chosen.prepare(query).data for query in queries)
+        asked = map(chosen.prepare, queries)
         tasks = ((query, block) for query in asked for block in range(len(blocks)))
         rows = list(pool.map(lambda task: chosen.distances(task[0], blocks[task[1]]), tasks))
     return np.concatenate([np.empty(0), *rows]).reshape(len(rows) // len(blocks), sum(map(len, blocks)))

@@ -1,25 +1,26 @@
 """The `.grm` file of a model, and the disposable cache that makes a large one quick to load."""
 
 import hashlib
+import io
 import json
 import os
-from collections.abc import Callable, Iterable, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from zipfile import BadZipFile
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from grx import files, limits, registry
 from grx.errors import GrxError, located
 from grx.files import PathLike, Reader
-from grx.interfaces.format import Part
-from grx.interfaces.recognizer import Arrays
+from grx.formats import as_text
 from grx.pool import Pool
+from grx.values.arrays import Arrays
+from grx.values.settings import Settings
 
 if TYPE_CHECKING:
     from grx.values.grammar import Grammar
@@ -28,48 +29,37 @@ _CACHED_BYTES = 5_000  # a smaller file is most likely being written by hand
 _CACHES_KEPT = 16  # of each order of size, so that small models do not push out one that is slow to parse
 
 
-def write(
-    path: PathLike,
-    settings: Mapping[str, object],
-    grammar: "Callable[[int], Grammar]",
-    count: int,
-    pool: Pool,
-) -> None:
-    """Write the `model` block, and `count` grammars as workers make them. A setting of None is left out."""
-    from grx.values.settings import Settings
-
-    require_suffix(path)
-    files.require_folder(target := Path(path))
-    given = Settings({name: value for name, value in settings.items() if value is not None})
-    with located(path), files.replacing(target) as file:
-        file.write(files.as_text([given], ".grm").encode())
-        for text in pool.map(lambda index: files.as_text([grammar(index)], ".grm"), range(count)):
-            file.write(f"\n{text}".encode())
+class Cached(NamedTuple):
+    settings: dict[str, Any]
+    names: list[str]
+    arrays: Arrays
 
 
-def require_suffix(path: PathLike) -> None:
-    if not str(path).lower().endswith(".grm"):
-        raise GrxError(f"{path}: the name of a model file ends in .grm")
-
-
-def reading_settings(reader: Reader, inked: bool) -> dict[str, Any]:
-    """What makes graphs of new inputs as it did of the examples. For ink, that is every extractor option."""
-    extraction = {"extractor": reader.extractor_name, **reader.extractor.settings()} if inked else {}
-    options = {
-        name: str(value) if isinstance(value, Path) else value for name, value in reader.options.items()
-    }
-    return options | extraction
-
-
-@dataclass(frozen=True)
 class ModelFile:
-    """A model file, which is parsed only if its cache cannot answer."""
+    """A model file, which is parsed only if its cache cannot answer. Each `engine` has its own cache."""
 
-    path: PathLike
+    def __init__(self, path: PathLike, engine: str | None = None) -> None:
+        if not str(path).lower().endswith(".grm"):
+            raise GrxError(f"{path}: the name of a model file ends in .grm")
+        self.path, self.engine = path, engine
 
-    @cached_property
-    def settings(self) -> dict[str, Any]:
-        return dict(self._parts[0] if self.cached is None else json.loads(str(self.cached["settings"])))
+    def write(
+        self,
+        settings: Mapping[str, object],
+        grammar: "Callable[[Any], Grammar]",
+        items: Sequence[Any],
+        pool: Pool,
+    ) -> None:
+        """Write the `model` block, and the `grammar` of each item as workers make them."""
+        files.require_folder(target := Path(self.path))
+        with located(self.path), files.replacing(target) as file:
+            file.write(as_text([Settings(_storable(settings))], ".grm").encode())
+            for text in pool.map(lambda item: as_text([grammar(item)], ".grm"), items):
+                file.write(f"\n{text}".encode())
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self.cached.settings if self.cached else self._parts[0]
 
     @property
     def parts(self) -> "list[Callable[[], list[Grammar]]]":
@@ -77,21 +67,26 @@ class ModelFile:
         return self._parts[1]
 
     @cached_property
-    def cached(self) -> Arrays | None:
-        """The arrays that were kept for a file of this very content."""
-        if place := self._cache:
-            with suppress(OSError, ValueError, EOFError, BadZipFile), place.open("rb") as file:
-                return dict(np.load(file))
+    def cached(self) -> Cached | None:
+        """What was kept for a file of this very content, if its checksum still holds."""
+        with suppress(OSError):
+            content = self._cache.read_bytes() if self._cache else b""
+            if self._cache and content[-4:] == _checksum(self._cache, memoryview(content)[:-4]):
+                arrays = dict(np.load(io.BytesIO(content)))
+                settings, names = json.loads(arrays.pop("grx.header").tobytes())
+                return Cached(settings, names, arrays)
         return None
 
-    def keep(self, settings: Mapping[str, Any], arrays: Arrays | None) -> None:
+    def keep(self, settings: Mapping[str, Any], names: list[str], arrays: Arrays | None) -> None:
         """Fill the cache, where a folder allows it, and drop the oldest entries."""
-        if arrays is None or not (place := self._cache) or place != ModelFile(self.path)._cache:
+        if arrays is None or not (place := self._cache) or place != ModelFile(self.path, self.engine)._cache:
             return  # the last case is a file that changed while it was being read
+        header = np.frombuffer(json.dumps([_storable(settings), names]).encode(), np.uint8)
+        np.savez(content := io.BytesIO(), **arrays, **{"grx.header": header})  # type: ignore[arg-type]
         with suppress(OSError, GrxError):
             place.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with files.replacing(place) as file:
-                np.savez(file, allow_pickle=False, settings=json.dumps(settings), **arrays)
+                file.writelines([content.getvalue(), _checksum(place, content.getbuffer())])
             alike = (old for old in place.parent.glob("model-*.npz") if _order(old) == _order(place))
             for old in sorted(alike, key=os.path.getmtime)[:-_CACHES_KEPT]:
                 old.unlink()
@@ -109,24 +104,30 @@ class ModelFile:
 
     @cached_property
     def _cache(self) -> Path | None:
-        require_suffix(self.path)
         with located(self.path):
-            path = Path(self.path)
-            if not _CACHED_BYTES <= path.stat().st_size <= limits.FILE_BYTES:
+            if not _CACHED_BYTES <= (path := Path(self.path)).stat().st_size <= limits.FILE_BYTES:
                 return None
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256")
-        packages = {"grx", *(entry.package for entry in registry.entries("recognizer"))}
-        digest.update(repr([version(package) for package in sorted(packages)]).encode())
+        packages = {entry.package for entry in registry.entries() if entry.kind in ("recognizer", "engine")}
+        digest.update(repr([self.engine, *map(version, sorted(packages))]).encode())
         home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 - Path's raises
         return Path(home, "grx", f"model-{digest.hexdigest()}.npz")
+
+
+def _storable(settings: Mapping[str, object]) -> dict[str, object]:
+    return {name: str(v) if isinstance(v, Path) else v for name, v in settings.items() if v is not None}
+
+
+def _checksum(place: Path, content: memoryview) -> bytes:
+    return zlib.crc32(content, zlib.crc32(place.name.encode())).to_bytes(4)
 
 
 def _order(path: Path) -> int:
     return len(str(path.stat().st_size))
 
 
-def _grammars(part: Part) -> "list[Grammar]":
+def _grammars(part: Callable[[], Iterable[object]]) -> "list[Grammar]":
     return _sorted_out(part(), settings={})[1]
 
 
@@ -134,7 +135,6 @@ def _sorted_out(
     items: Iterable[Any], settings: Mapping[str, Any] | None = None
 ) -> "tuple[Mapping[str, Any] | None, list[Grammar]]":
     """The one `model` block, which may have come before `items`, and the grammars."""
-    from grx.values.settings import Settings
 
     grammars = []
     for item in items:

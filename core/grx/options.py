@@ -98,6 +98,17 @@ class Options:
         return _declared(cls)  # type: ignore[arg-type]  # mypy doubts that classes hash
 
     @classmethod
+    def plugins(cls, options: Mapping[str, Any]) -> "list[type[Options]]":
+        """The other classes to which this one passes options on, given the `options` of a call."""
+        return []
+
+    @classmethod
+    def accepted(cls, options: Mapping[str, Any]) -> dict[str, Option]:
+        """The options that the class and its `plugins` declare, given the `options` of a call."""
+        passed = {name: spec for one in cls.plugins(options) for name, spec in one.accepted(options).items()}
+        return passed | dict(cls.declared())
+
+    @classmethod
     def pick(cls, values: Mapping[str, Any]) -> Self:
         """An instance from those of `values` that the class declares."""
         return cls(**{name: value for name, value in values.items() if name in cls.declared()})

@@ -1,85 +1,92 @@
 """Learning classes from examples and naming the class of new inputs, through the recognizer plugins."""
 
 import numbers
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import chain
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from grx import model_file, registry
+from grx import registry
 from grx.errors import GrxError, located, unknown
 from grx.files import PathLike, Reader
-from grx.interfaces.recognizer import Judge, Recognizer
+from grx.interfaces.recognizer import Recognizer
 from grx.model_file import ModelFile
-from grx.options import Option, require_known
+from grx.modes import DEFAULT_MODE, as_graph, configured, each_input, recorded
+from grx.options import Option
 from grx.pool import Pool
 from grx.values.graph import Graph
-from grx.values.verdict import Candidate, Explanation
+from grx.values.verdict import Candidate, Findings
+from grx.verification import restored_writer
 
 if TYPE_CHECKING:
     from grx.values.grammar import Grammar
 
-R = TypeVar("R")
-
-DEFAULT_MODE = "tolerant"
-
 _COUNT = Option(None, type=int, least=1)
+_MANY_EXAMPLES = 5000  # these take seconds to learn, which is worth starting processes for
 
 
 class Model:
-    """Learnt classes. An input is a graph, the path of a file, an image or a list of pen strokes."""
+    """Learnt classes, from `learn` or `load`. An input is a graph, a path, an image or a list of strokes.
 
-    def __init__(self, judge: Judge, mode: str, reading: Mapping[str, Any], numbered: bool) -> None:
-        self._judge, self._mode, self._numbered = judge, mode, numbered
-        self.reader = Reader(**reading)
-        self.labels: tuple[Any, ...] = tuple(map(_number if numbered else str, judge.names))
+    >>> model = grx.learn([grx.Graph([(0, 0), (4, 0)]), grx.Graph([(0, 0), (0, 4)])], ["dash", "bar"])
+    >>> model.labels, model.predict([grx.Graph([(1, 1), (1, 6)])])
+    (('bar', 'dash'), ['bar'])
+    """
+
+    def __init__(self, mode: str, recognizer: Recognizer, classes: Mapping[Any, Any], reader: Reader) -> None:
+        self._mode, self._recognizer, self._classes = mode, recognizer, list(classes.values())
+        self._prepared = recognizer.prepare(self._classes)
+        self.labels, self.reader = tuple(classes), reader
 
     @property
     def settings(self) -> dict[str, Any]:
         """The `model` block of the file."""
-        labels = {"labels": "integer"} if self._numbered else {}
-        every = {"mode": self._mode, **labels, **self._judge.recognizer.settings(), **self.reader.options}
+        labels = {"labels": "integer"} if isinstance(self.labels[0], int) else {}
+        every = {"mode": self._mode, **labels, **self._recognizer.settings(), **self.reader.options}
         return {name: value for name, value in every.items() if value is not None}
 
     def grammar(self, label: object) -> "Grammar":
-        """The grammar of one class."""
-        if str(label) not in self._judge.names:
-            raise unknown("class", str(label), self._judge.names)
-        return self._judge.grammar(self._judge.names.index(str(label)))
+        """The grammar of the class `label`."""
+        if str(label) not in (names := list(map(str, self.labels))):
+            raise unknown("class", str(label), names)
+        return _grammar(self._recognizer, (label, self._classes[names.index(str(label))]))
 
     def predict(
         self, graphs: Iterable[Any], *, workers: int | None = None, scheduler: str | None = None
     ) -> list[Any]:
-        """The best label for each input, whether it fits or not."""
-        return list(each_input(self._best, graphs, self.reader, Pool(workers=workers, scheduler=scheduler)))
+        """The best label for each of `graphs`, whether it fits or not. For the other parameters, see `Pool`."""
+        pool = Pool(workers=workers, scheduler=scheduler)
+        return list(each_input(lambda graph: self.ranked(graph, 1)[0][0], graphs, self.reader, pool))
 
     def rank(self, graph: Any, top: int = 3) -> list[Candidate]:
-        """The `top` best classes for one input, the best first, with scores and reasons."""
-        return [
-            Candidate(label, score, **vars(why.findings()), explanation=why)
-            for label, score, why in self.ranked(graph, top)
-        ]
+        """The `top` best classes for the one input `graph`, the best first, with scores and reasons."""
+        return [explain() for _, _, explain in self.ranked(graph, top)]
 
     def scores(self, graph: Any) -> dict[Any, float]:
-        """The probability of each of the best ten classes, without the work of explaining them."""
+        """The probability of each of the best ten classes for `graph`, without the work of explaining them."""
         return {label: score for label, score, _ in self.ranked(graph, 10)}
 
-    def ranked(self, graph: Any, top: int) -> list[tuple[Any, float, Explanation]]:
-        """The labels and scores of `rank`, with explanations that are worked out only if asked."""
-        graph, top = as_graph(graph, self.reader), _COUNT.convert("top", top)
-        with registry.find("recognizer", self._mode).blamed():
-            found = self._judge.rank(graph, top)
-        return [(self.labels[index], score, why) for index, score, why in found]
+    def ranked(self, graph: Any, top: int) -> list[tuple[Any, float, Callable[[], Candidate]]]:
+        """The labels and scores of `rank`, each with a function that works out the whole candidate."""
+        graph, entry = as_graph(graph, self.reader), registry.find("recognizer", self._mode)
+
+        def candidate(label: Any, score: float, explain: Callable[[], Findings]) -> Candidate:
+            with entry.blamed():
+                return Candidate(label=label, score=score, graph=graph, **vars(explain()))
+
+        with entry.blamed():
+            ranking = self._recognizer.rank(graph, self._prepared, _COUNT.convert("top", top))
+            found = [(self.labels[index], float(score), explain) for index, score, explain in ranking]
+        return [(label, score, partial(candidate, label, score, explain)) for label, score, explain in found]
 
     def save(self, path: PathLike, *, workers: int | None = None, scheduler: str | None = None) -> None:
-        """Write the whole model as a `.grm` file."""
-        pool = Pool(workers=workers, scheduler=scheduler)
-        model_file.write(path, self.settings, self._judge.grammar, len(self.labels), pool)
-        ModelFile(path).keep(self.settings, self._judge.arrays())
-
-    def _best(self, graph: Graph) -> Any:
-        return self.ranked(graph, 1)[0][0]
+        """Write the whole model to the `.grm` file `path`. For the other parameters, see `Pool`."""
+        classes, file = list(zip(self.labels, self._classes, strict=True)), ModelFile(path)
+        with registry.find("recognizer", self._mode).blamed():
+            pool = Pool(workers=workers, scheduler=scheduler)
+            file.write(self.settings, partial(_grammar, self._recognizer), classes, pool)
+            file.keep(self.settings, list(map(str, self.labels)), self._recognizer.pack(self._classes))
 
     def __repr__(self) -> str:
         return f"<Model: {len(self.labels)} classes, mode={self._mode}>"
@@ -94,93 +101,91 @@ def learn(
     scheduler: str | None = None,
     **options: Any,
 ) -> Model:
-    """Learn a grammar for each label, which is text or a whole number; by default each graph's category.
+    """Learn classes from a few examples of each, and return the model.
 
-    The options are those of the mode, and those by which files and ink become graphs.
+    Args:
+        graphs: The examples: graphs, paths, images or lists of strokes.
+        labels: The class of each, all as text or all as whole numbers. By default, each graph's category.
+        mode: The recognizer.
+        workers: See `Pool`.
+        scheduler: See `Pool`.
+        **options: Those of the mode, `engine=`, and those by which files and ink become graphs.
+
+    >>> grx.learn([[[(0, 2), (0, 0), (1, 0)]], [[(0, 2), (1, 0), (2, 2)]]], ["L", "V"])
+    <Model: 2 classes, mode=tolerant>
     """
-    pool, (recognizer, reader) = Pool(workers=workers, scheduler=scheduler), configured(mode, options)
-    examples = _examples(graphs, reader, pool)
+    pool = Pool(workers=workers, scheduler=scheduler)
+    recognizer, reader = configured("recognizer", mode, options)
+    ready = isinstance(graphs, list | tuple) and all(isinstance(given, Graph) for given in graphs)
+    examples = list(graphs if ready else each_input(lambda graph: graph, graphs, reader, pool))
     given = _labels(examples, labels)
-    classes: dict[str, list[Graph]] = {str(label): [] for label in sorted(set(given))}
+    classes: dict[Any, list[Graph]] = {label: [] for label in sorted(set(given))}
     for graph, label in zip(examples, given, strict=True):
-        classes[str(label)].append(graph)
-    reading = model_file.reading_settings(reader, any("ink" in graph.graph_attributes for graph in examples))
+        classes[label].append(graph)
+
+    def learnt(item: tuple[Any, list[Graph]]) -> tuple[Any, Any]:
+        with located(f"class {item[0]}"):
+            return item[0], recognizer.learn(item[1])
+
     with registry.find("recognizer", mode).blamed():
-        return Model(recognizer.learn(classes, pool), mode, reading, isinstance(given[0], int))
+        recognizer = recognizer.adapted(list(classes.values()), pool)
+        largest_first = sorted(classes.items(), key=lambda item: -len(item[1]))
+        found = dict(pool.map(learnt, largest_first, long=len(examples) > _MANY_EXAMPLES))
+        return Model(mode, recognizer, {label: found[label] for label in classes}, recorded(reader, examples))
 
 
-def load(path: PathLike, *, workers: int | None = None, scheduler: str | None = None) -> Any:
-    """The model or the writer in a `.grm` file. Grammars with no `model` block are classes in mode=exact."""
-    file, pool = ModelFile(path), Pool(workers=workers, scheduler=scheduler)
+def load(
+    path: PathLike, *, engine: str | None = None, workers: int | None = None, scheduler: str | None = None
+) -> Any:
+    """Return the `Model` or the `Writer` in a file. Grammars with no `model` block are classes in mode=exact.
+
+    Args:
+        path: A `.grm` file.
+        engine: The grammar engine to use, in place of the one that the file records.
+        workers: See `Pool`.
+        scheduler: See `Pool`.
+
+    >>> grx.learn([grx.Graph([(0, 0), (4, 0)])], ["dash"]).save("model.grm")
+    >>> grx.load("model.grm").labels
+    ('dash',)
+    """
+    file, pool = ModelFile(path, engine), Pool(workers=workers, scheduler=scheduler)
     with located(path):
-        settings = dict(file.settings)
-        if "task" in settings:
-            from grx.verification import Writer
-
-            return Writer.restore(settings, [grammar for read in file.parts for grammar in read()])
-        mode, labels = (
-            str(settings.pop("mode", DEFAULT_MODE if settings else "exact")),
-            settings.pop("labels", "text"),
-        )
-        if labels not in ("text", "integer"):
+        options = dict(file.settings)
+        mode = str(options.pop("mode", DEFAULT_MODE if options else "exact"))
+        options |= {"engine": engine} if engine else {}
+        if "task" in options:
+            return restored_writer(mode, options, [grammar for read in file.parts for grammar in read()])
+        if (labels := options.pop("labels", "text")) not in ("text", "integer"):
             raise GrxError(f"labels = {labels}: expected text or integer")
-        recognizer, reader = configured(mode, settings)
+        recognizer, reader = configured("recognizer", mode, options)
         with registry.find("recognizer", mode).blamed():
-            judge = (
-                recognizer.load(file.parts, pool) if file.cached is None else recognizer.recall(file.cached)
-            )
-        if file.cached is None:
-            file.keep(file.settings, judge.arrays())
-        return Model(judge, mode, reader.options, labels == "integer")
+            names, classes = _classes(file, recognizer, pool)
+            keys = list(map(_number, names)) if labels == "integer" else names
+            if len(set(keys)) < len(keys):
+                raise GrxError(
+                    f"two grammars are called {Counter(keys).most_common(1)[0][0]!r}; a class has one"
+                )
+            return Model(mode, recognizer, dict(zip(keys, classes, strict=True)), reader)
 
 
-def configured(mode: str, options: Mapping[str, Any], kind: str = "recognizer") -> tuple[Any, Reader]:
-    """The plugin of a mode with its options, and a reader with the rest."""
-    plugin = registry.load(kind, mode)
-    reading = {name: value for name, value in options.items() if name not in plugin.declared()}
-    if plugin.extractor != Recognizer.extractor:
-        reading.setdefault("extractor", plugin.extractor)
-    if reading:
-        readers = Reader.plugins(reading.get("extractor", plugin.extractor))
-        require_known(reading, chain(["extractor"], *(other.declared() for other in (plugin, *readers))))
-    return plugin.pick(options), Reader(**reading)
+def _classes(file: ModelFile, recognizer: Recognizer, pool: Pool) -> tuple[list[Any], list[Any]]:
+    """The names and the classes of a file, from its cache if that has them."""
+    if file.cached:
+        return file.cached.names, recognizer.unpack(file.cached.arrays)
+
+    def restored(grammar: "Grammar") -> tuple[str, Any]:
+        with located(f"grammar {grammar.name}"):
+            return grammar.name, recognizer.restore(grammar)
+
+    found = list(chain.from_iterable(pool.map(lambda read: list(map(restored, read())), file.parts)))
+    names, classes = [name for name, _ in found], [learnt for _, learnt in found]
+    file.keep(file.settings, names, recognizer.pack(classes))
+    return names, classes
 
 
-def as_graph(given: Any, reader: Reader) -> Graph:
-    """A graph as it is, or the one that `reader` makes of a file, an image or strokes."""
-    if isinstance(given, Graph):
-        return given
-    if not isinstance(given, str | os.PathLike):
-        from grx.inking import as_ink
-
-        return reader.extractor.extract(as_ink(given))
-    graphs = reader.graphs(given)
-    if len(graphs) != 1:
-        raise GrxError(f"{given}: expected one graph, but found {len(graphs)}; grx.read_all reads them all")
-    return graphs[0]
-
-
-def each_input(
-    function: Callable[[Graph], R], inputs: Iterable[Any], reader: Reader, pool: Pool
-) -> Iterator[R]:
-    """Stream `function` of each input's graph. An error names the input."""
-    if isinstance(inputs, str | Path) or not isinstance(inputs, Iterable):
-        raise GrxError(f"expected a list of inputs, not one {type(inputs).__name__}: put it in brackets")
-
-    def run(item: tuple[int, Any]) -> R:
-        index, given = item
-        with located(given if isinstance(given, str | os.PathLike) else f"graphs[{index}]"):
-            return function(as_graph(given, reader))
-
-    if not isinstance(inputs, Sized):
-        return pool.map(run, enumerate(inputs))
-    return pool.map(run, list(enumerate(inputs))) if len(inputs) > 1 else map(run, enumerate(inputs))
-
-
-def _examples(inputs: Iterable[Any], reader: Reader, pool: Pool) -> list[Graph]:
-    if isinstance(inputs, list | tuple) and all(isinstance(given, Graph) for given in inputs):
-        return list(inputs)
-    return list(each_input(lambda graph: graph, inputs, reader, pool))
+def _grammar(recognizer: Recognizer, labelled: tuple[Any, Any]) -> "Grammar":
+    return recognizer.grammar(labelled[1]).called(labelled[0])
 
 
 def _labels(examples: list[Graph], given: Iterable[Any] | None) -> list[Any]:

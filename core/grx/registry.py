@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from importlib.metadata import EntryPoint, entry_points
 from pkgutil import resolve_name
 from typing import Any
@@ -21,10 +21,12 @@ from grx.errors import GrxError, GrxWarning, unknown
 _BASES = {
     "matcher": "grx:Matcher",
     "engine": "grx:Engine",
+    "aligner": "grx:Aligner",
     "recognizer": "grx:Recognizer",
     "verifier": "grx:Verifier",
     "extractor": "grx:Extractor",
     "format": "grx:Format",
+    "verb": "grx_cli:Command",
     "dataset": "pathlib:Path",
 }
 _HOOKS = {f"grx_register_{kind}s": kind for kind in _BASES}
@@ -40,6 +42,7 @@ class Entry:
     package: str
     reads: tuple[str, ...]
     writes: tuple[str, ...]
+    summary: str
 
     def __str__(self) -> str:
         return f"{self.kind} {self.name!r} of the package {self.package}"
@@ -110,18 +113,24 @@ def _offered_by(point: EntryPoint, package: str) -> list[Entry]:
     manager.register(plugin)
     _require_hooks(plugin, manager)
     offered = []
+
+    def register(
+        kind: str,
+        name: str,
+        target: str,
+        *,
+        reads: Sequence[str] = (),
+        writes: Sequence[str] = (),
+        summary: str = "",
+    ) -> None:
+        if not (isinstance(name, str) and isinstance(target, str)):
+            raise GrxError('register takes two texts, as in register("name", "module:Class")')
+        if kind == "format" and not (reads or writes):
+            reads = writes = (name,)
+        offered.append(Entry(kind, name, target, package, _suffixes(reads), _suffixes(writes), str(summary)))
+
     for hook, kind in _HOOKS.items():
-
-        def register(
-            name: str, target: str, *, reads: Sequence[str] = (), writes: Sequence[str] = (), kind: str = kind
-        ) -> None:
-            if not (isinstance(name, str) and isinstance(target, str)):
-                raise GrxError('register takes two texts, as in register("name", "module:Class")')
-            if kind == "format" and not (reads or writes):
-                reads = writes = (name,)
-            offered.append(Entry(kind, name, target, package, _suffixes(reads), _suffixes(writes)))
-
-        getattr(manager.hook, hook)(register=register)
+        getattr(manager.hook, hook)(register=partial(register, kind))
     return offered
 
 

@@ -22,7 +22,8 @@ import numpy as np
 import grx
 from grx import registry
 from grx.errors import GrxError, GrxWarning
-from grx.files import Reader, suffixes
+from grx.files import Reader
+from grx.formats import suffixes
 from grx.values.graph import Graph
 
 _STROKES = {
@@ -114,8 +115,23 @@ def check_engine(name: str, **options: Any) -> None:
 def check_recognizer(name: str, **options: Any) -> None:
     """It knows its own examples, and gives the same answers once saved and loaded."""
     _plugin("recognizer", name, options)
+    _check_model(mode=name, **options)
+
+
+def check_aligner(name: str, **options: Any) -> None:
+    """A model built on it passes `check_recognizer`, and odd graphs do not crash it."""
+    _plugin("aligner", name, options)
+    model = _check_model(matcher=name, **options)
+    for odd in odd_graphs():
+        try:
+            model.rank(odd)
+        except GrxError as error:
+            _require(error.__cause__ is None or isinstance(error.__cause__, GrxError), f"{odd}: {error}")
+
+
+def _check_model(**options: Any) -> Any:
     graphs, labels = [grx.extract(strokes) for strokes in _STROKES.values()], list(_STROKES)
-    model = grx.learn(graphs, labels, mode=name, **options)
+    model = grx.learn(graphs, labels, **options)
     _repeatable(lambda: list(model.predict(graphs)), labels)
     with TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model.grm"))
@@ -125,6 +141,7 @@ def check_recognizer(name: str, **options: Any) -> None:
                 [(one.label, one.score) for one in judge.rank(graph)] for judge in (model, loaded)
             )
             _require(before == after, f"a loaded model ranks {after}, not {before}")
+    return model
 
 
 def check_verifier(name: str, **options: Any) -> None:
@@ -142,6 +159,12 @@ def check_verifier(name: str, **options: Any) -> None:
         writer.save(path := Path(folder, "writer.grm"))
         after = grx.load(path).verify(other).score
         _require(after == second.score, f"a loaded writer scores {after}, not {second.score}")
+
+
+def check_verb(name: str, **options: Any) -> None:
+    """It has a help text, and a summary for `grx --help`."""
+    _plugin("verb", name, options)
+    _require(registry.find("verb", name).summary, "it is registered without summary=")
 
 
 def check_dataset(name: str) -> None:

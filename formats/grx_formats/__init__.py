@@ -16,3 +16,6 @@ def grx_register_formats(register: grx.Register) -> None:
         "table", "grx_formats.tables:Table", reads=("csv", "tsv", "txt", "xy", "xyz"), writes=("csv", "tsv")
     )
     register("dot", "grx_formats.dot:Dot", writes=("dot", "gv"))
+    register("image", "grx_formats.ink.image:Image", reads=("png", "jpg", "jpeg", "tif", "tiff", "bmp"))
+    register("svg-ink", "grx_formats.ink.svg:Svg", reads=("svg",))
+    register("inkml", "grx_formats.ink.inkml:InkML", reads=("inkml",))

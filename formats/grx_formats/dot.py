@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from grx.interfaces.format import Format
-from grx.values.graph import Graph
-from grx.values.labels import Attributes, Distribution, Label
+from grx import Distribution, Format, Graph
+from grx.values import Attributes, Label
 from grx_formats.items import encoded, only_graphs, warn
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\0", "&": "&amp;"})

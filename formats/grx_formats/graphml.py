@@ -8,14 +8,13 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from grx import markup
-from grx.markup import escaped, required
-from grx.options import option
-from grx.values.graph import Graph
-from grx.values.labels import Value
-from grx.values.records import Record, Records, is_directed, warn_dropped
+from grx import Graph, option
+from grx.values import Value
+from grx.values.records import Record, Records, warn_dropped
+from grx_formats import markup
 from grx_formats.interchange import NESTED, Interchange, put_once, unread_markup
 from grx_formats.items import only_graphs, told_apart, warn
+from grx_formats.markup import escaped, required
 
 _OPENING = (
     '<graphml xmlns="http://graphml.graphdrawing.org/xmlns" xmlns:y="http://www.yworks.com/xml/graphml">'
@@ -148,7 +147,7 @@ def _lines(graph: Graph, keys: dict[tuple[str, str, str], str], yed: bool) -> It
     side = 0.0
     if yed and graph.points is not None and graph.points.shape[1] == 2 and len(graph):
         side = min(float(np.ptp(graph.points / 16, axis=0).max()) or _YED_NODE, _YED_NODE)
-    records, mode = Records.of(graph), "directed" if is_directed(graph) else "undirected"
+    records, mode = graph.to_records(), "directed" if graph.oriented else "undirected"
     name = f' id="{escaped(graph.name)}"' if graph.name else ""
     yield f'<graph{name} edgedefault="{mode}">{data("graph", records.values)}'
     for node, values in records.nodes:

@@ -7,16 +7,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element
 
-from grx import markup
-from grx.errors import GrxError
-from grx.files import write
-from grx.interfaces.format import Format, Listed
-from grx.markup import escaped, required
-from grx.values.graph import Graph
-from grx.values.labels import Value
-from grx.values.records import Record, Records, is_directed
+from grx import Format, Graph, GrxError, Listed, write
+from grx.values import Value
+from grx.values.records import Record, Records
+from grx_formats import markup
 from grx_formats.interchange import NESTED, Interchange, put_once, unread_markup
 from grx_formats.items import only_graphs, told_apart, warn
+from grx_formats.markup import escaped, required
 
 _COLLECTIONS = ("vec", "seq", "tup", "set", "bag")
 _READ = {
@@ -111,8 +108,8 @@ def _value(attr: Element) -> Value:
 
 
 def _lines(graph: Graph, name: str) -> Iterator[str]:
-    records = Records.of(graph)
-    mode = "directed" if is_directed(graph) else "undirected"
+    records = graph.to_records()
+    mode = "directed" if graph.oriented else "undirected"
     yield f'<graph id="{escaped(name)}" edgeids="false" edgemode="{mode}">{_attrs(records.values)}'
     for node, values in records.nodes:
         yield f'  <node id="{escaped(node)}">{_attrs(values)}</node>'

@@ -4,12 +4,10 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from grx.interfaces.format import Format
-from grx.markup import fault_at
-from grx.options import option
-from grx.values.graph import Graph
-from grx.values.labels import Value
-from grx.values.records import Record, Records, warn_omitted
+from grx import Format, Graph, option
+from grx.values import Value
+from grx.values.records import Record, Records
+from grx_formats.markup import fault_at
 
 NESTED = "nested graphs are flattened: which node is in which group is dropped"
 
@@ -21,9 +19,9 @@ class Interchange(Format):
 
     def graph(self, records: Records, path: Path, directed: set[bool], unread: Iterable[str] = ()) -> Graph:
         """`directed` is what the file says of its edges, and `unread` names what is not in the records."""
-        graph = records.graph(path)
+        graph = Graph.from_records(records, path)
         if self.omissions:
-            warn_omitted(path, sorted(set(unread)) + records.omissions(graph, directed))
+            records.warn_omitted(path, len(graph.edges), graph.oriented, directed, unread)
         return graph
 
 

@@ -4,9 +4,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from grx import limits
-from grx.errors import GrxError, GrxWarning
-from grx.values.graph import Graph
+from grx import Graph, GrxError, GrxWarning, limits
 
 
 def read_text(path: Path) -> str:

@@ -8,11 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from grx import limits
-from grx.errors import GrxError, located, unknown
-from grx.values.directions import Directions
-from grx.values.graph import Graph
-from grx.values.labels import Nonterminal
+from grx import Directions, Graph, GrxError, Nonterminal, limits
+from grx.errors import located, unknown
 from grx.values.records import Records, storable, warn_dropped
 from grx_formats.interchange import Interchange
 from grx_formats.items import only_graphs, read_text, told_apart

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, TypeAlias
 
-from grx import limits
-from grx.errors import GrxError
+from grx import GrxError, limits
 
 DecimalMark: TypeAlias = Literal["auto", "point", "comma"]
 Row: TypeAlias = tuple[int, list[str]]  # a line number, and the cells

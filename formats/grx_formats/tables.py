@@ -11,14 +11,8 @@ from typing import Any, BinaryIO, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grx.errors import GrxError
-from grx.interfaces.format import Format
-from grx.options import option
-from grx.values.arrays import Floats
-from grx.values.graph import Graph
-from grx.values.labels import Value
-from grx.values.proximity import nearest_edges
-from grx.values.records import Records
+from grx import Format, Graph, GrxError, option
+from grx.values import Floats, Ints, Value, standardised
 from grx_formats.items import encoded, only_graphs, read_text, warn
 from grx_formats.sheets import DecimalMark, Sheet, axis_of, number, sheet_of
 
@@ -48,7 +42,7 @@ class Table(Format):
 
     def _edges(self, points: Floats) -> ArrayLike | None:
         if self.edges == "nearest":
-            return nearest_edges(points, self.neighbours)
+            return _nearest_edges(points, self.neighbours)
         return None if self.edges == "delaunay" else ()
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
@@ -56,7 +50,7 @@ class Table(Format):
         if len(graphs) != 1:
             raise GrxError(f"a table holds one graph, not {len(graphs)}")
         graphs[0].require_points("a table of points")
-        records = Records.of(graphs[0])
+        records = graphs[0].to_records()
         names = list(dict.fromkeys(["x", "y", *(name for _, values in records.nodes for name in values)]))
         rows = ([node, *(values.get(name, "") for name in names)] for node, values in records.nodes)
         text, separator = io.StringIO(), "\t" if path.suffix.lower() == ".tsv" else ","
@@ -159,3 +153,16 @@ def _text(cell: str) -> str:
 def _cell(value: Value) -> Value:
     """The value, in a form that no spreadsheet takes for a formula."""
     return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA) else value
+
+
+def _nearest_edges(points: Floats, neighbours: int) -> Ints:
+    """An edge from each point to each of its nearest `neighbours`. An edge may repeat."""
+    from scipy.spatial import KDTree
+
+    if len(points) < 2:
+        return np.empty((0, 2), np.int64)
+    unit, count = standardised(points)[0], min(neighbours + 1, len(points))
+    near = KDTree(unit).query(unit, count)[1]
+    others = near != np.arange(len(points))[:, None]
+    others[others.all(axis=1), -1] = False  # among coincident points, a point may not find itself
+    return np.column_stack([others.nonzero()[0], near[others]])

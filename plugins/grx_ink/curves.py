@@ -5,13 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
-from grx.errors import GrxError
-from grx.inking import graphemes
-from grx.options import option
-from grx.values.arrays import Floats
-from grx.values.graph import Graph
-from grx.values.ie import ie_graph
-from grx.values.ink import Ink
+from grx import Graph, GrxError, Ink, graphemes, ie_graph, option
+from grx.values import Floats
 from grx_ink.tracing import Lines, Tracer, source
 from grx_ink.zernike import describe
 

@@ -3,9 +3,8 @@
 from collections import Counter
 from itertools import pairwise
 
-from grx.values.graph import Graph
-from grx.values.ink import Ink
-from grx.values.labels import NO_ATTRIBUTES, Attributes, FrozenMap
+from grx import Graph, Ink
+from grx.values import NO_ATTRIBUTES, Attributes, FrozenMap
 from grx_ink.tracing import Lines, Tracer, source
 
 

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from grx.values.arrays import frozen
-from grx.values.ink import Grey
+from grx.values import Grey, frozen
 
 _FLAT = 4  # grey levels: padding is this close to white or black
 _GLANCE = 48  # pixels: the side of the sample that tells whether to look closer

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grx.errors import GrxError
-from grx.values.arrays import frozen
-from grx.values.ink import Grey, Ink
+from grx import GrxError, Ink
+from grx.values import Grey, frozen
 from grx_ink.kernels.mask import RIM
 from grx_ink.kernels.paper import scan
 from grx_ink.kernels.pen import draw, measure

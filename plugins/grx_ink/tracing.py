@@ -4,12 +4,8 @@ import math
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from grx import limits
-from grx.interfaces.extractor import Extractor
-from grx.options import option
-from grx.values.arrays import Floats, Ints, frozen
-from grx.values.ink import Ink
-from grx.values.labels import Attributes, FrozenMap
+from grx import Extractor, Ink, limits, option
+from grx.values import Attributes, Floats, FrozenMap, Ints, frozen
 
 
 class Lines(NamedTuple):

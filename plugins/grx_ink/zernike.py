@@ -12,7 +12,7 @@ from math import comb
 
 import numpy as np
 
-from grx.values.arrays import Floats
+from grx.values import Floats
 
 _DEGREE = 6
 # The moments of degrees 0 and 1 are the same for every curve.

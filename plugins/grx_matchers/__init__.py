@@ -1,4 +1,4 @@
-"""The built-in matchers."""
+"""The built-in matchers, and the aligner that one of them doubles as."""
 
 import grx
 
@@ -11,3 +11,8 @@ def grx_register_matchers(register: grx.Register) -> None:
     register("graduated-assignment", "grx_matchers.graduated_assignment:GraduatedAssignment")
     register("em-svd", "grx_matchers.em_svd:EmSvd")
     register("elastic", "grx_matchers.elastic.matcher:Elastic")
+
+
+@grx.hookimpl
+def grx_register_aligners(register: grx.Register) -> None:
+    register("elastic", "grx_matchers.elastic.aligner:ElasticAligner")

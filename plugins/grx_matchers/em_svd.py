@@ -11,7 +11,7 @@ from scipy.special import softmax
 
 from grx import Graph, Match, Matcher, option
 from grx.limits import require_within
-from grx.values.arrays import Floats, Ints
+from grx.values import Floats, Ints
 from grx_matchers.graduated_assignment import best_assignment
 from grx_matchers.shapes import Mesh, conclude
 from grx_matchers.starts import Startable, first_matching

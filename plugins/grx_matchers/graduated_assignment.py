@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grx import Graph, Match, Matcher, option
-from grx.jit import kernel, leaf
 from grx.limits import require_within
-from grx.values.arrays import Floats, Ints
+from grx.values import Floats, Ints
+from grx_geometry import inlined, kernel
 from grx_matchers.shapes import Mesh, Shape, conclude
 from grx_matchers.traits import Columns, Traits, columns, shared_traits, trait_evidence
 
@@ -25,7 +25,7 @@ _NUDGE = 0.02  # random, to choose among the equal matches of a symmetric graph
 
 
 @dataclass(frozen=True)
-class Wired:
+class Weighted:
     shape: Shape
     lengths: Floats  # of each entry of the adjacency lists, over their mean; empty if they are not to be used
     columns: Columns
@@ -40,21 +40,21 @@ class GraduatedAssignment(Matcher):
     beta: float = option(10.0, "The last inverse temperature.", least=_FIRST_BETA, most=100)
     rate: float = option(1.075, "What the inverse temperature is multiplied by at each step.", least=1.001)
 
-    def prepare(self, graph: Graph) -> Wired:
-        return self.wire(Shape.of(graph))
+    def prepare(self, graph: Graph) -> Weighted:
+        return self.weighted(Shape.of(graph))
 
-    def wire(self, shape: Shape) -> Wired:
+    def weighted(self, shape: Shape) -> Weighted:
         points, offsets, neighbours, _ = shape.mesh
         lengths = np.linalg.norm(points[neighbours] - np.repeat(points, np.diff(offsets), axis=0), axis=1)
         usable = self.lengths and lengths.any()
-        return Wired(shape, lengths / lengths.mean() if usable else np.empty(0), columns(shape.graph))
+        return Weighted(shape, lengths / lengths.mean() if usable else np.empty(0), columns(shape.graph))
 
-    def match(self, a: Wired, b: Wired) -> Match:
+    def match(self, a: Weighted, b: Weighted) -> Match:
         mapping, probabilities = self.assign(a, b)
         confidence = np.pad(probabilities, ((0, 0), (0, 1)))[np.arange(len(mapping)), mapping]
         return conclude(a.shape, b.shape, mapping, True, confidence)
 
-    def assign(self, a: Wired, b: Wired) -> tuple[Ints, Floats]:
+    def assign(self, a: Weighted, b: Weighted) -> tuple[Ints, Floats]:
         """The mapping, and the (n, m) match matrix that it is rounded from."""
         (n, m), mesh_a, mesh_b = (len(a.shape), len(b.shape)), a.shape.mesh, b.shape.mesh
         require_within(n * m, _MOST_PAIRS, "pairs of nodes for graduated-assignment")
@@ -123,7 +123,7 @@ def _anneal(a: Mesh, b: Mesh, compatibility: NDArray[np.float32], unary: Floats,
     return matrix
 
 
-@leaf
+@inlined
 def _sinkhorn(matrix: Floats, sums: Floats) -> None:
     """Scale rows and columns in turn towards sums of 1. The slack row and column need not sum to 1."""
     n, m = matrix.shape[0] - 1, matrix.shape[1] - 1

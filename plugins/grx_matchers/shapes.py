@@ -7,24 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from grx import Alignment, Graph, GrxError, Match
-from grx.jit import inner, kernel, leaf
-from grx.values.arrays import Floats, Ints, frozen
-from grx_matchers.rotation import best_rotation
-from grx_matchers.vectors import (
-    ORIGIN,
+from grx.values import Floats, Ints, frozen
+from grx_geometry import fit_similarity, inner, kernel, paired_moments, transformed
+from grx_geometry.vectors import (
+    Matrix,
     Vector,
-    add_outer,
     minus,
     norm_squared,
-    overlap,
-    plus,
     row,
-    scaled,
-    turned,
 )
 
 _HALF_FIT = 0.25  # the miss, as a share of the matched part's radius, at which a node counts half
-_IDENTITY = np.eye(3)
 
 
 class Mesh(NamedTuple):
@@ -44,16 +37,6 @@ class Freedom(NamedTuple):
 
 
 FREE = Freedom()
-
-
-class Fit(NamedTuple):
-    """A similarity transform between two meshes, but for its rotation, which `align` writes to an array."""
-
-    pairs: float
-    distance: float
-    scale: float
-    shift: Vector
-    radius: float  # of the matched points of b
 
 
 @dataclass(frozen=True)
@@ -90,30 +73,31 @@ def conclude(
     freedom: Freedom = FREE,
 ) -> Match:
     """The `Match` of a mapping."""
-    rotation = _IDENTITY.copy()
-    score, fit = agreement(a.mesh, b.mesh, mapping, freedom, rotation)
+    score, (scale, turn, shift, distance), pairs = agreement(a.mesh, b.mesh, mapping, freedom)
     transform = None
-    if fit.pairs and (d := a.mesh.dimensions) == b.mesh.dimensions > 0:
-        scale = 1.0 if freedom.scale else fit.scale * b.size / a.size
-        translation = b.centre + [b.size * part for part in fit.shift] - scale * (a.centre @ rotation)
-        transform = Alignment(fit.distance, frozen(rotation[:d, :d]), scale, frozen(translation[:d]))
+    if pairs and (d := a.mesh.dimensions) == b.mesh.dimensions > 0:
+        scale, rotation = 1.0 if freedom.scale else scale * b.size / a.size, np.array(turn)
+        translation = b.centre + [b.size * part for part in shift] - scale * (a.centre @ rotation)
+        transform = Alignment(distance, frozen(rotation[:d, :d]), scale, frozen(translation[:d]))
     return Match(mapping, score, transform, converged, confidence)
 
 
 @kernel
-def agreement(a: Mesh, b: Mesh, mapping: Ints, freedom: Freedom, rotation: Floats) -> tuple[float, Fit]:
-    """The share of both graphs' nodes and edges that are matched, each weighed by how well it fits."""
-    fit = align(a, np.arange(len(mapping)), b, mapping, freedom, np.empty((3, 3)), rotation)
-    placed = a.dimensions == b.dimensions > 0
+def agreement(
+    a: Mesh, b: Mesh, mapping: Ints, freedom: Freedom
+) -> tuple[float, tuple[float, Matrix, Vector, float], float]:
+    """The score, the fields of the `Similarity` that lays a on b, and the number of pairs.
+
+    The score is the share of both graphs' nodes and edges that are matched, each weighed by how well it fits.
+    """
+    moments = paired_moments(a.points, np.arange(len(mapping)), b.points, mapping)
+    fit = fit_similarity(moments, a.dimensions, freedom.rotate, freedom.scale)
+    half = _HALF_FIT**2 * moments.yy / max(moments.pairs, 1.0) + 1e-20
     weights, owners = np.zeros(len(mapping)), np.full(len(b.points), -1)
     for u, v in enumerate(mapping):
         if v >= 0:
-            miss = (
-                norm_squared(minus(moved(fit, rotation, row(a.points, u)), row(b.points, v)))
-                if placed
-                else 0.0
-            )
-            weights[u] = 1 / (1 + miss / ((_HALF_FIT * fit.radius) ** 2 + 1e-20))
+            miss = norm_squared(minus(transformed(fit, row(a.points, u)), row(b.points, v)))
+            weights[u] = 1 / (1 + miss / half) if a.dimensions == b.dimensions > 0 else 1.0
             if owners[v] < 0 or weights[u] > weights[owners[v]]:  # a node of b counts once
                 owners[v] = u
     total, beside = 0.0, np.full(len(mapping), -1)
@@ -127,42 +111,12 @@ def agreement(a: Mesh, b: Mesh, mapping: Ints, freedom: Freedom, rotation: Float
                 if other >= 0 and beside[other] == u:
                     total += (weights[u] + weights[other]) / 2
     parts = len(a.points) + len(b.points) + (len(a.neighbours) + len(b.neighbours)) / 2
-    return (total / parts if parts else 1.0), fit
-
-
-@leaf
-def align(
-    a: Mesh, nodes: Ints, b: Mesh, mapping: Ints, freedom: Freedom, covariance: Floats, rotation: Floats
-) -> Fit:
-    """Lay the matched ones of `nodes` on their partners (eq. 1). `rotation` comes in as the identity."""
-    mean_x = mean_y = ORIGIN
-    for axis in range(3):
-        covariance[axis, 0], covariance[axis, 1], covariance[axis, 2] = ORIGIN
-    count = size_x = size_y = 0.0
-    for u in nodes:
-        if mapping[u] >= 0:  # Welford's updates
-            count += 1
-            x, y, share = minus(row(a.points, u), mean_x), minus(row(b.points, mapping[u]), mean_y), 1 / count
-            mean_x, mean_y = plus(mean_x, scaled(share, x)), plus(mean_y, scaled(share, y))
-            size_x, size_y = size_x + (1 - share) * norm_squared(x), size_y + (1 - share) * norm_squared(y)
-            add_outer(covariance, scaled(1 - share, x), y)
-    if freedom.rotate:
-        best_rotation(covariance, a.dimensions, rotation)
-    product = max(overlap(rotation, covariance), 0.0)
-    scale = freedom.scale if freedom.scale else product / size_x if size_x else 1.0
-    misfit = 1 - product * product / (size_x * size_y) if size_x and size_y else 1.0 * (size_x != size_y)
-    shift = minus(mean_y, scaled(scale, turned(mean_x, rotation)))
-    return Fit(count, math.sqrt(max(misfit, 0.0)), scale, shift, math.sqrt(size_y / max(count, 1.0)))
-
-
-@leaf
-def moved(fit: Fit, rotation: Floats, place: Vector) -> Vector:
-    return plus(scaled(fit.scale, turned(place, rotation)), fit.shift)
+    return total / parts if parts else 1.0, (fit.scale, fit.rotation, fit.shift, fit.distance), moments.pairs
 
 
 @kernel
 def _meshed(given: Floats, edges: Ints) -> tuple[Floats, Floats, float, Ints, Ints]:
-    """What `arrays.standardised` gives, padded to 3D, and the adjacency lists.
+    """What `grx.values.standardised` gives, padded to 3D, and the adjacency lists.
 
     Calling that instead would add a seventh to the time of an easy pair, and compiling it 4 s to a first run.
     """

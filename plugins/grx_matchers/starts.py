@@ -3,10 +3,10 @@
 from functools import cached_property
 
 from grx import Graph
-from grx.values.arrays import Ints
-from grx_matchers.graduated_assignment import GraduatedAssignment, Wired
-from grx_matchers.growth.matcher import ProcrustesGrowth, Surveyed
-from grx_matchers.rivals import Rivals
+from grx.values import Ints
+from grx_matchers.graduated_assignment import GraduatedAssignment, Weighted
+from grx_matchers.growth.matcher import Prepared, ProcrustesGrowth
+from grx_matchers.posteriors import Posteriors
 from grx_matchers.shapes import Shape
 
 _GROWTH, _ASSIGNMENT = ProcrustesGrowth(), GraduatedAssignment()
@@ -19,18 +19,18 @@ class Startable:
         self.shape = Shape.of(graph)
 
     @cached_property
-    def surveyed(self) -> Surveyed:
-        return _GROWTH.survey(self.shape)
+    def for_growth(self) -> Prepared:
+        return _GROWTH.prepared(self.shape)
 
     @cached_property
-    def wired(self) -> Wired:
-        return _ASSIGNMENT.wire(self.shape)
+    def for_assignment(self) -> Weighted:
+        return _ASSIGNMENT.weighted(self.shape)
 
 
-def first_matching(a: Startable, b: Startable) -> tuple[Ints, Rivals, bool]:
+def first_matching(a: Startable, b: Startable) -> tuple[Ints, Posteriors, bool]:
     """By `procrustes-growth`, or by `graduated-assignment` without coordinates; and whether it converged."""
     if a.shape.mesh.dimensions and b.shape.mesh.dimensions:
-        outcome = _GROWTH.search(a.surveyed, b.surveyed)
-        return outcome.mapping, outcome.rivals, outcome.converged
-    mapping, probabilities = _ASSIGNMENT.assign(a.wired, b.wired)
-    return mapping, Rivals.of(probabilities), True
+        outcome = _GROWTH.search(a.for_growth, b.for_growth)
+        return outcome.mapping, outcome.posteriors, outcome.converged
+    mapping, probabilities = _ASSIGNMENT.assign(a.for_assignment, b.for_assignment)
+    return mapping, Posteriors.of(probabilities), True

@@ -12,8 +12,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from grx import Graph
-from grx.jit import leaf
-from grx.values.arrays import Floats, Ints, standardised
+from grx.values import Floats, Ints, standardised
+from grx_geometry import inlined
 
 _DISAGREEMENT = -2.5  # log-odds
 _TOLERANCE = 0.3  # the expected difference between partners, as a share of a number's spread
@@ -71,7 +71,7 @@ def _encoded(a: Columns, size_a: int, b: Columns, size_b: int) -> Iterator[tuple
             yield table, rarity
 
 
-@leaf
+@inlined
 def trait_evidence(traits: Traits, u: int, v: int) -> float:
     """The log-odds that the traits add to u being v. Traits tend to repeat one another, so k count as √k."""
     total, start = 0.0, 0

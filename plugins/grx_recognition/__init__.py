@@ -4,6 +4,11 @@ import grx
 
 
 @grx.hookimpl
+def grx_register_aligners(register: grx.Register) -> None:
+    register("nodewise", "grx_recognition.nodewise.aligner:Nodewise")
+
+
+@grx.hookimpl
 def grx_register_recognizers(register: grx.Register) -> None:
     register("tolerant", "grx_recognition.tolerant:Tolerant")
     register("exact", "grx_recognition.exact:Exact")

@@ -2,78 +2,52 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
 
 import numpy as np
 
-from grx import Graph
-from grx.interfaces.modeller import Scorer
-from grx.values.arrays import Bools
-from grx.values.variant import Comparison, Variant
-from grx.values.verdict import Explanation, Findings, Part
-
-if TYPE_CHECKING:
-    from grx.values.picture import Layer, Pair, Panel, Tone
+from grx import Comparison, Findings, Graph, Part, Variant
+from grx.values import Bools
+from grx.values.picture import Layer, Pair, Panel, Tone
 
 _USUAL = 0.5  # a part that is there less often is not missed
 _NAMED = 3  # the parts of one sort that a reason names
 _REGIONS = "bottom left", "bottom", "bottom right", "left", "middle", "right", "top left", "top", "top right"
 
 
-@dataclass(frozen=True)
-class Aligned(Explanation):
-    """An input and the variant of a class that explains it best."""
+def findings(graph: Graph, variant: Variant, comparison: Comparison, threshold: float) -> Findings:
+    fit, nodes, edges = float(comparison.fit), comparison.nodes, comparison.edges
+    curved = comparison.mapping is None
+    ours = Namer(Variant.of(graph), curved, graph.ids)
+    matched, extra = tuple(ours.parts(nodes, edges)), tuple(ours.parts(~nodes, ~edges))
+    missing = tuple(Namer(variant, curved).parts(*_missed(variant, comparison)))
+    clauses = [
+        f"{len(matched)} of {len(matched) + len(extra)} parts matched" if len(nodes) else "the input is blank"
+    ]
+    clauses += [
+        f"{what} {listed(parts)}" for what, parts in (("missing", missing), ("extra", extra)) if parts
+    ]
+    if fit < threshold and not (missing or extra):
+        clauses.append("too much out of shape")
+    reason, draw = "; ".join([*clauses, *comparison.remarks]), partial(_panels, graph, variant, comparison)
+    return Findings(fit, fit >= threshold, reason, matched, missing, extra, draw)
 
-    graph: Graph
-    variant: Variant
-    scorer: Scorer
-    number: int  # of the variant, for the scorer
-    threshold: float
 
-    @cached_property
-    def comparison(self) -> Comparison:
-        return self.scorer.compare(self.graph, self.number)
+def _missed(variant: Variant, comparison: Comparison) -> tuple[Bools, Bools]:
+    """The nodes and edges that the variant usually has and the input lacks."""
+    usual = variant.edge_presence * variant.presence[variant.edges].min(axis=1) >= _USUAL
+    return ~comparison.variant_nodes & (variant.presence >= _USUAL), ~comparison.variant_edges & usual
 
-    @property
-    def missed(self) -> tuple[Bools, Bools]:
-        variant, comparison = self.variant, self.comparison
-        usual = variant.edge_presence * variant.presence[variant.edges].min(axis=1) >= _USUAL
-        return ~comparison.variant_nodes & (variant.presence >= _USUAL), ~comparison.variant_edges & usual
 
-    def findings(self) -> Findings:
-        fit, nodes, edges = self.comparison.fit, self.comparison.nodes, self.comparison.edges
-        curved = self.comparison.mapping is None
-        ours = Namer(Variant.of(self.graph), curved, self.graph.ids)
-        matched, extra = tuple(ours.parts(nodes, edges)), tuple(ours.parts(~nodes, ~edges))
-        missing = tuple(Namer(self.variant, curved).parts(*self.missed))
-        clauses = [
-            f"{len(matched)} of {len(matched) + len(extra)} parts matched"
-            if len(nodes)
-            else "the input is blank"
-        ]
-        clauses += [
-            f"{what} {listed(parts)}" for what, parts in (("missing", missing), ("extra", extra)) if parts
-        ]
-        if fit < self.threshold and not (missing or extra):
-            clauses.append("too much out of shape")
-        clauses += self.comparison.remarks
-        return Findings(fit, fit >= self.threshold, "; ".join(clauses), matched, missing, extra)
-
-    def panels(self, caption: str) -> "list[Panel | Pair]":
-        from grx.values.picture import Pair, Panel
-
-        comparison, (nodes, edges) = self.comparison, self.missed
-        ours = _layer(
-            self.graph, comparison.nodes, comparison.edges, "extra", ~comparison.nodes, ~comparison.edges
-        )
-        theirs = _layer(
-            self.variant.graph(), comparison.variant_nodes, comparison.variant_edges, "missing", nodes, edges
-        )
-        name = self.graph.name or "input"
-        if comparison.mapping is None:
-            return [Panel([ours], name), Panel([theirs], caption)]
-        return [Pair(ours, theirs, comparison.mapping, f"{name} as {caption}")]
+def _panels(graph: Graph, variant: Variant, found: Comparison, caption: str) -> list[Panel | Pair]:
+    ours = _layer(graph, found.nodes, found.edges, "extra", ~found.nodes, ~found.edges)
+    theirs = _layer(
+        variant.graph(), found.variant_nodes, found.variant_edges, "missing", *_missed(variant, found)
+    )
+    name = graph.name or "input"
+    if found.mapping is None:
+        return [Panel([ours], name), Panel([theirs], caption)]
+    return [Pair(ours, theirs, found.mapping, f"{name} as {caption}")]
 
 
 @dataclass(frozen=True)
@@ -120,12 +94,8 @@ def listed(parts: Sequence[Part]) -> str:
     return ", ".join(map(str, parts[:_NAMED])) + more
 
 
-def _layer(
-    graph: Graph, nodes: Bools, edges: Bools, tone: "Tone", odd_nodes: Bools, odd_edges: Bools
-) -> "Layer":
-    from grx.values.picture import Layer
-
-    def tones(found: Bools, odd: Bools) -> "dict[int, Tone]":
+def _layer(graph: Graph, nodes: Bools, edges: Bools, tone: Tone, odd_nodes: Bools, odd_edges: Bools) -> Layer:
+    def tones(found: Bools, odd: Bools) -> dict[int, Tone]:
         return {k: "matched" if found[k] else tone for k in np.flatnonzero(found | odd).tolist()}
 
     return Layer(graph, "faint", tones(nodes, odd_nodes), tones(edges, odd_edges), {}, {})

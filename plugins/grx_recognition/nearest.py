@@ -1,39 +1,32 @@
 """Lets any matcher classify: every example is a variant, and the matcher's score decides."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
-from grx import Graph
-from grx.interfaces.modeller import Modeller, Scorer
-from grx.matching import CheckedMatcher
-from grx.values.arrays import Floats
-from grx.values.variant import Comparison, Family, Variant
+from grx import Aligner, CheckedMatcher, Comparison, Family, Graph, Variant, registry
+from grx.values import Floats
 
-_SHARPNESS = 40.0  # log-likelihood a unit of score
+_SHARPNESS = 40.0  # log-likelihood a unit of score, as in `Aligner.scores`
 
 
-@dataclass(frozen=True)
-class Nearest(Modeller):
-    matcher: CheckedMatcher
+class Nearest(Aligner):
+    matcher: str = ""
+    rotate: bool = False
 
-    def merge(self, examples: Sequence[Graph], most: int) -> Family:
-        return Family([replace(Variant.of(graph), weight=1 / len(examples)) for graph in examples])
+    def prepare(self, families: Sequence[Family]) -> list[tuple[Variant, Any]]:
+        return [(variant, self._matcher.prepare(variant.graph())) for variant in super().prepare(families)]
 
-    def scorer(self, families: Sequence[Family]) -> Scorer:
-        return MatchScorer(self.matcher, [variant for family in families for variant in family.variants])
-
-
-class MatchScorer(Scorer):
-    def __init__(self, matcher: CheckedMatcher, variants: Sequence[Variant]) -> None:
-        self.matcher, self.variants = matcher, variants
-        self.prepared = [matcher.prepare(variant.graph()) for variant in variants]
-
-    def scores(self, graph: Graph, wanted: int) -> Floats:
-        models = [prepared.data for prepared in self.prepared]
-        return -_SHARPNESS * self.matcher.distances(self.matcher.prepare(graph).data, models)
-
-    def compare(self, graph: Graph, variant: int) -> Comparison:
-        match = self.matcher.match(self.matcher.prepare(graph), self.prepared[variant])
-        return Comparison.of_mapping(
-            min(max(match.score, 0), 1), match.mapping, graph, self.variants[variant]
+    def scores(self, graph: Graph, prepared: list[tuple[Variant, Any]], wanted: int) -> Floats:
+        return -_SHARPNESS * self._matcher.distances(
+            self._matcher.prepare(graph), [one for _, one in prepared]
         )
+
+    def align(self, graph: Graph, prepared: list[tuple[Variant, Any]], variant: int) -> Comparison:
+        match = self._matcher.match(self._matcher.prepare(graph), prepared[variant][1])
+        return Comparison.of_mapping(min(max(match.score, 0), 1), match.mapping, graph, prepared[variant][0])
+
+    @cached_property
+    def _matcher(self) -> CheckedMatcher:
+        turns = "rotate" in registry.load("matcher", self.matcher).declared()
+        return CheckedMatcher(self.matcher, **{"rotate": self.rotate} if turns else {})

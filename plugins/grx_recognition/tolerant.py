@@ -1,145 +1,156 @@
-"""The two papers together: a grammar derives a class's variants, and a matcher corrects the input."""
+"""The two papers together: a grammar derives a class's variants, and an aligner corrects the input."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import chain
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from grx import Graph, Recognizer, option, registry
-from grx.errors import located
-from grx.interfaces.modeller import Modeller, Scorer
-from grx.interfaces.recognizer import Arrays, Judge, by_name
-from grx.matching import CheckedMatcher
-from grx.pool import Pool
-from grx.values.variant import Family, drawing
-from grx.values.verdict import Explanation
-from grx_recognition import storing
-from grx_recognition.explaining import Aligned
+from grx import (
+    Aligner,
+    Family,
+    Findings,
+    Graph,
+    GrxError,
+    Options,
+    Pool,
+    Recognizer,
+    Variant,
+    option,
+    registry,
+)
+from grx.errors import unknown
+from grx.values import Arrays, Floats, drawing
+from grx_recognition import engines, storing
+from grx_recognition.explaining import findings
 from grx_recognition.nearest import Nearest
 
 if TYPE_CHECKING:
     from grx import Grammar
 
-ELASTIC, NODEWISE = "elastic", "nodewise"
 
-_FEW_NODES = 100
-_MANY_EXAMPLES = 500  # these take long enough to merge to be worth a fork
+@dataclass(frozen=True)
+class _Variants:
+    """Those of all classes in a row."""
+
+    variants: list[Variant]
+    owners: list[int]
+    priors: Floats
+    prepared: Any  # by the aligner
 
 
 class Tolerant(Recognizer):
-    """Merges examples into random graphs, and parses with error correction."""
+    """Merges examples into random graphs, and aligns each input with them, correcting its errors."""
 
     matcher: str | None = option(
-        None, "elastic, nodewise or any other matcher; by default chosen from the data."
+        None, "An aligner or any matcher; by default the aligner that suits the data."
     )
     variants: int = option(12, "The most variants of one class.", least=1, most=1000)
     rotate: bool = option(False, "Whether a turned copy is of the same class.")
-    placed: bool | None = option(
-        None, "For nodewise: whether position and size count; by default from the data."
-    )
     threshold: float = option(0.5, "The least fit with which an input belongs to a class.", least=0, most=1)
 
-    def learn(self, classes: Mapping[str, Sequence[Graph]], pool: Pool) -> Judge:
-        drawn = {name: list(map(drawing, examples)) for name, examples in classes.items()}
-        chosen = self._chosen(drawn, pool)
-        modeller = chosen.modeller()
+    _given: Mapping[str, Any]  # the options for the aligner
 
-        def merged(item: tuple[str, list[Graph]]) -> tuple[str, Family]:
-            with located(f"class {item[0]}"):
-                return item[0], storing.settled(modeller.merge(item[1], self.variants))
+    def __init__(self, /, **values: object) -> None:
+        super().__init__(**{name: value for name, value in values.items() if name in self.declared()})
+        accepted = self.accepted(values) if values.keys() - self.declared().keys() else self.declared()
+        for name in values.keys() - accepted.keys():
+            raise unknown("option", name, accepted)
+        vars(self)["_given"] = {name: accepted[name].convert(name, value) for name, value in values.items()}
 
-        long = sum(map(len, drawn.values())) > _MANY_EXAMPLES
-        largest_first = sorted(drawn.items(), key=lambda item: -len(item[1]))
-        families = dict(pool.map(merged, largest_first, long=long))
-        judge = VariantJudge(chosen, {name: families[name] for name in drawn})
-        return judge if chosen.matcher == ELASTIC else judge.checked()  # elastic can score whatever it merged
+    @classmethod
+    def plugins(cls, options: Mapping[str, Any]) -> list[type[Options]]:
+        """The aligner that is named comes last, so that its declarations count."""
+        aligners = _aligners()
+        return [aligners[name] for name in sorted(aligners, key=lambda name: name == options.get("matcher"))]
 
-    def restore(self, grammars: "Sequence[Grammar]") -> Judge:
-        return self.load([lambda: grammars], Pool(workers=1))
-
-    def load(self, parts: "Sequence[Callable[[], Sequence[Grammar]]]", pool: Pool) -> Judge:
-        found = pool.map(lambda read: [(one.name, storing.as_family(one)) for one in read()], parts)
-        return VariantJudge(self, by_name(chain.from_iterable(found))).checked()
-
-    def recall(self, arrays: Arrays) -> Judge:
-        return VariantJudge(self, storing.unpacked(arrays)).checked()
-
-    def modeller(self) -> Modeller:
-        if self.matcher in (NODEWISE, None):
-            from grx_recognition.nodewise.modeller import Nodewise
-
-            return Nodewise(self.rotate, bool(self.placed))
-        turning = (
-            {"rotate": self.rotate} if "rotate" in registry.load("matcher", self.matcher).declared() else {}
+    def settings(self) -> dict[str, Any]:
+        theirs = (
+            {} if self.matcher is None or isinstance(self._aligner, Nearest) else self._aligner.settings()
         )
-        matcher = CheckedMatcher(self.matcher, **turning)
-        return matcher.plugin if isinstance(matcher.plugin, Modeller) else Nearest(matcher)
+        return super().settings() | theirs
 
-    def _chosen(self, classes: Mapping[str, Sequence[Graph]], pool: Pool) -> "Tolerant":
-        """These options, with those that were left open settled by the examples."""
-        matcher, placed = self.matcher or _fitting_matcher(chain(*classes.values())), self.placed
-        if matcher == NODEWISE and placed is None:
-            from grx_recognition.nodewise.modeller import lie_in_one_place
+    def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:
+        engines.required(self.engine, verbatim=True, outcomes=False)
+        drawn = [list(map(drawing, examples)) for examples in classes]
+        given = {**self._given, "matcher": self.matcher or _most_suitable([g for own in drawn for g in own])}
+        with (named := type(self)(**given))._entry.blamed():
+            return type(self)(**given | named._aligner.adapted(drawn, pool).settings())
 
-            placed = lie_in_one_place(classes.values(), self.rotate, pool)
-        return type(self)(**self.settings() | {"matcher": matcher, "placed": placed})
+    def learn(self, examples: Sequence[Graph]) -> Family:
+        with self._entry.blamed():
+            return storing.canonical(self._aligner.merge(list(map(drawing, examples)), self.variants))
 
+    def grammar(self, learnt: Family) -> "Grammar":
+        return storing.as_grammar(learnt, self.engine)
 
-class VariantJudge(Judge):
-    recognizer: Tolerant
+    def restore(self, grammar: "Grammar") -> Family:
+        return storing.as_family(grammar, self.engine)
 
-    def __init__(self, recognizer: Tolerant, families: Mapping[str, Family]) -> None:
-        self.recognizer, self.families, self.names = recognizer, families, list(families)
-        self.variants = [variant for family in families.values() for variant in family.variants]
-        self.owners = [owner for owner, family in enumerate(families.values()) for _ in family.variants]
-        self.priors = np.log([variant.weight for variant in self.variants])
+    def pack(self, classes: Sequence[Family]) -> Arrays:
+        return storing.packed(classes)
 
-    @cached_property
-    def scorer(self) -> Scorer:
-        """Made when it is needed, which it is not for a model that is only saved."""
-        return self.recognizer.modeller().scorer(list(self.families.values()))
+    def unpack(self, arrays: Arrays) -> list[Family]:
+        return storing.unpacked(arrays)
 
-    def checked(self) -> Self:
-        """Raise now what the scorer has against the variants."""
-        _ = self.scorer
-        return self
+    def prepare(self, classes: Sequence[Family]) -> _Variants:
+        variants = [variant for family in classes for variant in family.variants]
+        owners = [owner for owner, family in enumerate(classes) for _ in family.variants]
+        with self._entry.blamed():
+            return _Variants(
+                variants, owners, np.log([v.weight for v in variants]), self._aligner.prepare(classes)
+            )
 
-    def grammar(self, index: int) -> "Grammar":
-        return storing.as_grammar(self.names[index], self.families[self.names[index]])
-
-    def arrays(self) -> Arrays:
-        return storing.packed(self.families)
-
-    def rank(self, graph: Graph, count: int) -> list[tuple[int, float, Explanation]]:
+    def rank(
+        self, graph: Graph, prepared: _Variants, count: int
+    ) -> list[tuple[int, float, Callable[[], Findings]]]:
+        """A class's probability is the sum over its variants, and its best variant explains it."""
         graph = drawing(graph)
-        scores = self.scorer.scores(graph, count) + self.priors
-        tried = np.flatnonzero(scores > -np.inf)
-        tried = tried[np.argsort(-scores[tried], kind="stable")]
+        with self._entry.blamed():
+            scores = self._aligner.scores(graph, prepared.prepared, count) + prepared.priors
+            tried = np.flatnonzero(scores > -np.inf)
+            tried = tried[np.argsort(-scores[tried], kind="stable")]
+            likelihoods = np.exp(scores[tried] - scores[tried[0]])
         odds: dict[int, float] = {}
         best: dict[int, int] = {}
-        for variant, likelihood in zip(
-            tried.tolist(), np.exp(scores[tried] - scores[tried[0]]).tolist(), strict=True
-        ):
-            owner = self.owners[variant]
+        for variant, likelihood in zip(tried.tolist(), likelihoods.tolist(), strict=True):
+            owner = prepared.owners[variant]
             odds[owner] = odds.get(owner, 0.0) + likelihood
             best.setdefault(owner, variant)
-        total, threshold = sum(odds.values()), self.recognizer.threshold
-        return [
-            (
-                owner,
-                odds[owner] / total,
-                Aligned(graph, self.variants[best[owner]], self.scorer, best[owner], threshold),
-            )
-            for owner in sorted(odds, key=odds.__getitem__, reverse=True)[:count]
-        ]
+        total, leaders = sum(odds.values()), sorted(odds, key=odds.__getitem__, reverse=True)[:count]
+        return [(k, odds[k] / total, partial(self._findings, graph, prepared, best[k])) for k in leaders]
+
+    def _findings(self, graph: Graph, prepared: _Variants, variant: int) -> Findings:
+        with self._entry.blamed():
+            comparison = self._aligner.align(graph, prepared.prepared, variant)
+            return findings(graph, prepared.variants[variant], comparison, self.threshold)
+
+    @cached_property
+    def _entry(self) -> registry.Entry:
+        name = self.matcher or _most_suitable([])
+        named = {entry.name: entry for kind in ("matcher", "aligner") for entry in registry.entries(kind)}
+        if name not in named:
+            raise unknown("matcher", name, named)
+        return named[name]
+
+    @cached_property
+    def _aligner(self) -> Aligner:
+        plugin = self._entry.loaded if self._entry.kind == "aligner" else Nearest
+        aligner: Aligner = plugin.pick({**self._given, "rotate": self.rotate})
+        return aligner
 
 
-def _fitting_matcher(graphs: Iterable[Graph]) -> str:
-    """Curves count in handwriting and in large drawings, and nodes in the rest."""
-    flat = [graph for graph in graphs if graph.points is not None and graph.points.shape[1] == 2]
-    curved = sum(
-        "ink" in graph.graph_attributes or any(c is not None for c in graph.curves) for graph in flat
-    )
-    return ELASTIC if 2 * curved > len(flat) or max(map(len, flat), default=0) > _FEW_NODES else NODEWISE
+def _aligners() -> dict[str, type[Aligner]]:
+    """A broken one is reported only when it is named."""
+    found = {}
+    for entry in registry.entries("aligner"):
+        with suppress(GrxError):
+            found[entry.name] = entry.loaded
+    return found
+
+
+def _most_suitable(examples: Sequence[Graph]) -> str:
+    aligners = _aligners()
+    return max(aligners, key=lambda name: aligners[name].suitability(examples))

@@ -8,10 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grx import Directions, Graph, GrxError
-from grx.values.arrays import Floats
-from grx.values.labels import Attributes, Label, Nonterminal
-from grx.values.productions import BLANK, node_labels
+from grx import Directions, Graph, GrxError, Nonterminal
+from grx.values import BLANK, Attributes, Floats, Label, node_labels
 from grx_setpl.statistics import kind, pooled_attributes, pooled_label
 
 COUNT = "count"  # the graph attribute that says how many examples a graph stands for

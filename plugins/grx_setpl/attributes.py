@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from grx.values.labels import Value
+from grx.values import Value
 from grx.values.predicates import (
     Attribute,
     Comparison,

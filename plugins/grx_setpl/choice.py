@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from grx import Grammar
-from grx.values.labels import Label
+from grx.values import Label
 from grx_setpl.lookahead import Successors, members
 from grx_setpl.rewriting import Rewrite, Symbol
 from grx_setpl.subject import agreement

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from grx import Directions, Grammar, Graph
-from grx.values.directions import edge_label_problem
-from grx.values.numbering import parents, sibling_warnings
-from grx.values.problems import Part, Problem
+from grx import Directions, Grammar, Graph, Problem
+from grx.values import Location, edge_label_problem, parents, sibling_warnings
 from grx_setpl.lookahead import members
 from grx_setpl.rewriting import Rewrite, Symbol, Tie, log_chances
 from grx_setpl.subject import label_text
@@ -34,14 +32,19 @@ def check(tables: Tables) -> Iterator[Problem]:
 
 
 def _warning(
-    code: str, message: str, rewrite: Rewrite, advice: str, *inner: str | int, related: tuple[Part, ...] = ()
+    code: str,
+    message: str,
+    rewrite: Rewrite,
+    advice: str,
+    *inner: str | int,
+    related: tuple[Location, ...] = (),
 ) -> Problem:
     return Problem(code, message, ("productions", rewrite.index, *inner), advice, "warning", related)
 
 
 def _numbering(grammar: Grammar) -> Iterator[Problem]:
     """Numbers that the IE graph of no drawing has, so that drawings are rejected however right they look."""
-    sides: dict[Part, Graph] = {("productions", i): p.right for i, p in enumerate(grammar.productions)}
+    sides: dict[Location, Graph] = {("productions", i): p.right for i, p in enumerate(grammar.productions)}
     if isinstance(start := grammar.start, Graph):
         sides["start",] = start
         for node in [v for v, parent in enumerate(parents(len(start), start.edges)) if v == parent][1:2]:

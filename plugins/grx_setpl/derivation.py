@@ -7,10 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from grx import Directions, Graph
-from grx.values.labels import Attributes, Label
-from grx.values.numbering import numbering_problem
+from grx.values import BLANK, Attributes, Label, numbering_problem
 from grx.values.predicates import Expression
-from grx.values.productions import BLANK
 from grx_setpl.rewriting import Detail, Rewrite, Symbol
 from grx_setpl.tables import Tables
 

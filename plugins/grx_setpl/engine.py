@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from grx import Engine, Grammar, Graph, Parse, option
-from grx.values.problems import Problem
+from grx import Engine, Grammar, Graph, Parse, Problem, option
 from grx_setpl import aggregation, conditions, inference, listing, parser, sampling
 from grx_setpl.tables import Tables
 

@@ -11,11 +11,9 @@ from functools import cache, partial
 
 import numpy as np
 
-from grx import Directions, Distribution, Grammar, Graph
-from grx.values.arrays import frozen
-from grx.values.labels import NO_ATTRIBUTES, Attributes, Label, Nonterminal, as_attributes, as_label
+from grx import Directions, Distribution, Grammar, Graph, Image, Nonterminal, Production, Rule
+from grx.values import BLANK, NO_ATTRIBUTES, Attributes, Label, Side, as_attributes, as_label, frozen
 from grx.values.predicates import Expression, InEdge, joined
-from grx.values.productions import BLANK, Image, Production, Rule, Side
 from grx_setpl import tolerance
 from grx_setpl.aggregation import aggregate, count, shared_directions
 from grx_setpl.folding import Choices, fold

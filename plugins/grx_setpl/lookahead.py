@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from grx import Distribution
-from grx.values.labels import Label
+from grx.values import Label
 
 Outlook: TypeAlias = list[tuple[set[str], set[str]]]  # for each successor: its edge's labels, and its own
 Successors: TypeAlias = tuple[tuple[Label, Label], ...]  # the same of a node of the input

@@ -17,11 +17,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from grx import Graph, GrxError, Parse
-from grx.values.labels import Label
-from grx.values.parse import Step
+from grx import Graph, GrxError, Parse, Step
+from grx.values import BLANK, Label
 from grx.values.predicates import Expression, Undefined, holds
-from grx.values.productions import BLANK
 from grx_setpl import reasons, structures
 from grx_setpl.choice import EVERY, FEW, Choice, Chooser
 from grx_setpl.derivation import Trail, backwards, replay

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from grx.errors import counted
+from grx.values import BLANK
 from grx.values.predicates import (
     Attribute,
     Constant,
@@ -15,7 +16,6 @@ from grx.values.predicates import (
     text,
     walk,
 )
-from grx.values.productions import BLANK
 from grx_setpl.lookahead import Outlook
 from grx_setpl.rewriting import Rewrite, Waiting
 from grx_setpl.subject import Subject, agreement, edge_text, label_text

@@ -11,9 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from grx import Graph
-from grx.values.labels import NO_ATTRIBUTES, Attributes, Label
-from grx.values.numbering import parents
-from grx.values.productions import node_labels
+from grx.values import NO_ATTRIBUTES, Attributes, Label, node_labels, parents
 from grx_setpl.rewriting import Course
 
 

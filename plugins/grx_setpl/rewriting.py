@@ -10,9 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from grx import Directions, Distribution, Graph
-from grx.values.labels import NO_ATTRIBUTES, Attributes, Label, Nonterminal
-from grx.values.productions import Image, Production, Side
+from grx import Directions, Distribution, Graph, Image, Nonterminal, Production
+from grx.values import NO_ATTRIBUTES, Attributes, Label, Side
 
 Course: TypeAlias = tuple[tuple[float, ...], ...]
 

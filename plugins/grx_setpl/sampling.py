@@ -7,11 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from grx import Distribution, Graph, GrxError, limits
-from grx.values.arrays import Bools, Floats
-from grx.values.directions import LINK
-from grx.values.ie import OWN_LABEL
-from grx.values.labels import Attributes, Label, Value
-from grx.values.productions import PRESENCE, SPREAD
+from grx.values import LINK, OWN_LABEL, PRESENCE, SPREAD, Attributes, Bools, Floats, Label, Value
 from grx_setpl.attributes import ROUNDS, from_statistics, pick, satisfy
 from grx_setpl.derivation import Derived, derive
 from grx_setpl.rewriting import Rewrite, Symbol

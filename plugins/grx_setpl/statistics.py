@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from grx import Distribution
-from grx.values.labels import NO_ATTRIBUTES, Attributes, FrozenMap, Label, Value
+from grx.values import NO_ATTRIBUTES, Attributes, FrozenMap, Label, Value
 
 Statistics: TypeAlias = Mapping[str, Any]
 

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from grx import Distribution, Graph
-from grx.values.labels import Label, Value
-from grx.values.numbering import parents
+from grx.values import Label, Value, node_labels, parents
 from grx.values.predicates import Attribute, InEdge, Lookup, Undefined
-from grx.values.productions import node_labels
 from grx_setpl.lookahead import Successors
 from grx_setpl.rewriting import log_chances
 

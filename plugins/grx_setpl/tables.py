@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 from grx import Grammar, Graph
-from grx.values.productions import BLANK, node_labels
+from grx.values import BLANK, node_labels
 from grx_setpl.lookahead import Lookahead, Outlook
 from grx_setpl.rewriting import Form, Rewrite, Symbol, Tie, Vocabulary
 

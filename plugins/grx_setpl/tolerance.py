@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from grx.values.labels import Attributes, Value
+from grx.values import PRESENCE, SPREAD, Attributes, Value
 from grx.values.predicates import Attribute, Comparison, Constant, Expression, InEdge, Operation, joined
-from grx.values.productions import PRESENCE, SPREAD
 from grx_setpl import statistics
 
 _DIGITS = 3  # significant digits of the figures in an inferred grammar

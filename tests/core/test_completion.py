@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from grx.cli.completion import offers
+from grx_cli.completion import offers
 
 
 @pytest.fixture(autouse=True)

@@ -3,22 +3,25 @@
 import itertools
 import os
 import signal
+import warnings
 
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
 
 import grx
-from grx import registry
+from grx import registry, remote
 from grx.pool import Pool
 
 GRAPHS = [grx.Graph(points) for points in np.random.default_rng(0).random((12, 10, 2))]
 
 
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+
+
 @pytest.fixture(scope="module")
 def cluster():
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **settings) as running:
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **LOOPBACK) as running:
         yield running
 
 
@@ -75,3 +78,41 @@ def test_results_survive_a_killed_worker(cluster):
 
     found = grx.distances(queries(), GRAPHS, scheduler=cluster.scheduler_address)
     assert (found == grx.distances(GRAPHS * 4, GRAPHS)).all()
+
+
+def test_a_relative_path_is_the_callers_file(cluster, cli, tmp_path, monkeypatch):
+    letters, address = registry.load("dataset", "letters"), cluster.scheduler_address
+    for folder, letter in ("theirs", "O"), ("ours", "T"):
+        (tmp_path / folder).mkdir()
+        grx.write(grx.read(letters / f"{letter}.ieg").called("", ""), tmp_path / folder / "x.ieg")
+    with Client(cluster, set_as_default=False) as client:
+        client.run(os.chdir, tmp_path / "theirs")
+    monkeypatch.chdir(tmp_path / "ours")
+    cli("learn", letters, "out=m.grm")
+    assert grx.load("m.grm").predict(["x.ieg"] * 2, scheduler=address) == ["T", "T"]
+    results = cli("classify", "m.grm", *["x.ieg"] * 70, f"scheduler={address}", "--json").json["results"]
+    assert {(result["name"], result["label"]) for result in results} == {("x.ieg", "T")}
+
+
+def test_warnings_and_errors_come_back_from_a_cluster(cluster):
+    pool = Pool(scheduler=cluster.scheduler_address)
+    with pytest.warns(grx.GrxWarning, match="dropped"):
+        list(pool.map(lambda text: warnings.warn(text, grx.GrxWarning, stacklevel=1), ["dropped"]))
+    with pytest.raises(FileNotFoundError):
+        list(pool.map(os.stat, ["no such file"]))
+
+
+def test_a_cluster_without_workers_is_named(cli, monkeypatch):
+    monkeypatch.setattr(remote, "_WORKERLESS_SECONDS", 1)
+    with LocalCluster(n_workers=0, **LOOPBACK) as empty:
+        done = cli("run", f"scheduler={empty.scheduler_address}")
+    assert done.status == 2 and "waiting up to 1 s" in done.err and "the cluster has no worker" in done.err
+
+
+def test_a_lost_scheduler_is_an_error_with_its_address():
+    with LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK) as doomed:
+        address = doomed.scheduler_address
+        results = Pool(scheduler=address).map(str, itertools.count())
+        assert next(results) == "0"
+    with pytest.raises(grx.GrxError, match=f"{address}: the connection to the scheduler was lost"):
+        list(results)

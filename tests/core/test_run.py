@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 import grx
-from grx.experiments.trials import corrupted, with_noise
+from grx_cli.experiments.trials import corrupted, with_noise
 
 
 @pytest.fixture

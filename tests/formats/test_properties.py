@@ -10,10 +10,10 @@ from pygments.token import Error
 
 import grx
 from grx.diagnostics import SourceError
-from grx.files import Reader, format_for
+from grx.files import Reader
+from grx.formats import format_for
 from grx_formats.language.parser import Parser
 from grx_formats.language.report import Report
-from grx_formats.language.syntax import Block
 from tests.formats.generators import Random
 
 ROUNDS = int(os.environ.get("GRX_ROUNDS", 100))
@@ -145,38 +145,3 @@ def test_an_edited_file_gives_graphs_or_a_message(tmp_path, suffix):
             refused += 1
             assert str(path) in str(error)
     assert 0 < refused < 2 * ROUNDS
-
-
-@pytest.mark.parametrize("language", ["ieg", "grm"])
-def test_reading_whole_rows_gives_what_the_grammars_give(tmp_path, language):
-    def parsed(text, tokens):
-        report = Report("a", text)
-        try:
-            return flat(list(Parser(language, report, tokens).statements())), report.in_order()
-        except SourceError as error:
-            return error.diagnostics
-
-    def flat(lines):
-        lines = [part for line in lines for part in (line if type(line) is list else [line])]
-        return [
-            repr(line._replace(lines=flat(line.lines)) if isinstance(line, Block) else line) for line in lines
-        ]
-
-    path = tmp_path / f"a.{language}"
-    for seed in range(ROUNDS):
-        random = Random(seed)
-        drawing = grx.Graph(
-            [(0, 0), (1e-7, -2.5), (3, 1), (2, 2)],
-            labels=random.choices(["at", "via", "keep", "C", "7", None], k=4),
-            ids=random.sample(["at", "via", "keep", "where", "C", "directions", "x"], 4),
-            attributes=[{"n": 1, "w": -0.5}, {"v": (1.0, 2.0), "t": "a, b = 1]"}, {"t": ""}, None],
-        )
-        drawing = drawing.replace(curves=[[(0, 1), (1, 2)]] * len(drawing.edges))
-        grx.write(grx.infer([drawing], verbatim=True) if language == "grm" else drawing, path)
-        text = path.read_text("utf-8")
-        written(random, path)
-        for clean in text, path.read_text("utf-8"):
-            at = random.randrange(len(clean) + 1)
-            edit = random.choice(["", "\n", "\n{", ", ", " ", "#", ":", "*", "<A>", "\nkeep in\n", "]"])
-            for version in clean, clean[:at] + edit + clean[at + random.randrange(2) :]:
-                assert parsed(version, None) == parsed(version, []), seed

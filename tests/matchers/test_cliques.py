@@ -8,7 +8,7 @@ import grx
 from grx_matchers.cliques.dictionary import Odds
 from grx_matchers.cliques.relaxation import clique_probability, new_memo, sweep
 from grx_matchers.cliques.rings import rings_of
-from grx_matchers.rivals import Rivals, new_rivals
+from grx_matchers.posteriors import Posteriors, new_posteriors
 from grx_matchers.shapes import Shape
 from tests.matchers import literal
 
@@ -72,7 +72,7 @@ def test_a_sweep_is_the_map_rule(dimensions, sigma, with_unary):
             rings_b,
             found,
             odds,
-            Rivals.of(unary[:, :-1]) if with_unary else new_rivals(0),
+            Posteriors.of(unary[:, :-1]) if with_unary else new_posteriors(0),
         )
         for u in rings_a.order:
             posteriors = {}

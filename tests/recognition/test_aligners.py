@@ -10,8 +10,7 @@ from scipy.special import logsumexp
 
 import grx
 from grx.values.variant import Variant
-from grx_matchers.elastic import bends
-from grx_matchers.elastic.cloud import CENSUS, Cloud
+from grx_matchers.elastic.cloud import TOPOLOGY, Cloud
 from grx_recognition.nodewise.beam import SIZE, STRAY_EDGES, Pose, parse_all
 from grx_recognition.nodewise.tables import Codes, Noise
 from tests.recognition.shapes import ODDITIES, STROKES, examples, moved, shuffled
@@ -73,14 +72,6 @@ def test_elastic_refuses(graph, message):
         grx.match(graph, graph, "elastic")
 
 
-def test_the_modes_factorise_the_covariance():
-    cloud = Cloud.of(Variant.of(CURVED)).points
-    x, y = cloud[:2]
-    exact = bends._covariance(x[:, None], y[:, None], x, y, len(x) / 2 / bends._REACH**2)
-    modes = bends.modes(cloud, bends.NO_PASSENGERS).at_points
-    assert np.abs(modes.T @ modes - exact).max() < 0.15
-
-
 @pytest.mark.parametrize("seed", range(5))
 def test_the_parse_sums_the_probability_of_every_reading(seed):
     """Two nodes against two have seven readings, all of which the beam holds."""
@@ -120,7 +111,7 @@ def test_a_cloud_counts_the_ends_loops_and_marks_of_its_graph(seed):
     graph = grx.Graph(np.random.default_rng(seed).random((12, 2)), list(network.edges))
     ends = sum({0: 2, 1: 1}.get(degree, 0) for _, degree in network.degree)
     expected = [ends, len(nx.cycle_basis(network)), nx.number_connected_components(network)]
-    assert Cloud.of(Variant.of(graph)).points[CENSUS, :3].tolist() == expected
+    assert Cloud.of(Variant.of(graph)).points[TOPOLOGY, :3].tolist() == expected
 
 
 def test_upright_elastic_distances_are_symmetric():

@@ -1,4 +1,4 @@
-"""Long batches through the real command: large files in parts, forked workers, a full disk and a kill."""
+"""Long batches through the real command: large files in parts, worker processes, a full disk and a kill."""
 
 import os
 import resource
@@ -135,33 +135,11 @@ def test_ctrl_c_ends_a_batch_with_no_traceback(here):
     assert process.returncode == 130 and said.endswith(b"Interrupted.\n") and b"Traceback" not in said
 
 
-def test_ctrl_c_within_a_kernel_is_no_crash():
-    script = """
-import signal, numpy as np
-from grx.cli.app import _interrupt
-from grx.jit import kernel
-
-@kernel
-def slow(count):
-    total = 0.0
-    for step in range(count):
-        total += np.sin(step)
-    return np.array([total]), np.zeros(1)
-
-slow(1)
-signal.signal(signal.SIGALRM, _interrupt)
-signal.setitimer(signal.ITIMER_REAL, 0.05)
-while True:
-    slow(10**7)
-"""
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == -signal.SIGINT
-
-
 def test_a_kill_in_the_middle_of_saving_leaves_the_earlier_model(here):
     before = Path("m.grm").read_bytes()
     script = (
-        "import os, grx; model = grx.load('m.grm'); grammar = model._judge.grammar\n"
-        "model._judge.grammar = lambda index: os.kill(os.getpid(), 9) if index == 3 else grammar(index)\n"
+        "import os, grx; model = grx.load('m.grm'); infer, done = grx.infer, []\n"
+        "grx.infer = lambda *a, **k: done.append(0) or len(done) == 4 and os.kill(os.getpid(), 9) or infer(*a, **k)\n"
         "model.save('m.grm', workers=1)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL

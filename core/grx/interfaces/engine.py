@@ -10,6 +10,9 @@ from grx.values.graph import Graph
 from grx.values.parse import Parse
 from grx.values.problems import Problem
 
+DEFAULT_ENGINE = "setpl"
+"""The engine that is used unless `engine=` names another."""
+
 
 class Engine(Options, ABC):
     """Infers grammars and works with their languages. Only `parse` is required.

@@ -1,70 +1,66 @@
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from numpy.typing import NDArray
-
-from grx.errors import GrxError
 from grx.files import DEFAULT_EXTRACTOR
-from grx.options import Options
+from grx.options import Options, option
 from grx.pool import Pool
+from grx.values.arrays import Arrays
 from grx.values.graph import Graph
-from grx.values.verdict import Explanation
+from grx.values.verdict import Findings
 
 if TYPE_CHECKING:
     from grx.values.grammar import Grammar
 
-T = TypeVar("T")
 
-Arrays: TypeAlias = Mapping[str, NDArray[Any]]
-
-
-class Judge(ABC):
-    """The classes that a recognizer has learnt. Several threads may call one judge at once."""
-
-    recognizer: "Recognizer"  # with every choice that learning made, for the model file to record
-    names: Sequence[str]
-
-    @abstractmethod
-    def grammar(self, index: int) -> "Grammar":
-        """The grammar of a class, from which `Recognizer.restore` makes the same judge."""
-
-    @abstractmethod
-    def rank(self, graph: Graph, count: int) -> list[tuple[int, float, Explanation]]:
-        """The `count` best classes, the best first, each with its probability. Explanations may be lazy."""
-
-    def arrays(self) -> Arrays | None:
-        """What `Recognizer.recall` needs, if that is quicker than reading the grammars."""
-        return None
-
-
-class Recognizer(Options, ABC):
-    """A way to learn classes and judge inputs, chosen by `mode=`. A model file records its options."""
+class Mode(Options):
+    """What recognizers and verifiers share. They are chosen by `mode=`, and the file records their options."""
 
     extractor: ClassVar[str] = DEFAULT_EXTRACTOR  # for images and strokes, unless extractor= says otherwise
 
-    @abstractmethod
-    def learn(self, classes: Mapping[str, Sequence[Graph]], pool: Pool) -> Judge:
-        """Learn each named class from its examples."""
+    engine: str | None = option(None, "The grammar engine; by default setpl.")
+
+    def grammar(self, learnt: Any) -> "Grammar":
+        """The grammar that stores what was `learnt`. By default, that is a grammar already."""
+        return learnt  # type: ignore[no-any-return]
+
+    def restore(self, grammar: "Grammar") -> Any:
+        """What was learnt, from its `grammar` in a file. By default, the grammar itself."""
+        return grammar
+
+
+class Recognizer(Mode, ABC):
+    """Learns classes and ranks them for an input. Only `learn` and `rank` are required.
+
+    Several threads may call one recognizer at once. To align inputs with random graphs, `Aligner` is less work.
+
+    >>> exact, graph = grx.registry.load("recognizer", "exact")(), grx.Graph([(0, 0), (1, 0)])
+    >>> [(index, score) for index, score, _ in exact.rank(graph, exact.prepare([exact.learn([graph])]), 1)]
+    [(0, 1.0)]
+    """
+
+    def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:
+        """A copy whose open options are settled by the examples of all `classes`."""
+        return self
 
     @abstractmethod
-    def restore(self, grammars: "Sequence[Grammar]") -> Judge:
-        """The judge that a file's grammars describe."""
+    def learn(self, examples: Sequence[Graph]) -> Any:
+        """One class from its `examples`: a `Grammar`, or anything that `grammar` and `restore` convert."""
 
-    def load(self, parts: "Sequence[Callable[[], Sequence[Grammar]]]", pool: Pool) -> Judge:
-        """`restore` for a file that is yet to be read. Each part reads some of its grammars."""
-        return self.restore([grammar for found in pool.map(lambda read: read(), parts) for grammar in found])
+    def prepare(self, classes: Sequence[Any]) -> Any:
+        """The work that is done once a model. By default, the list of learnt `classes` as it is."""
+        return classes
 
-    def recall(self, arrays: Arrays) -> Judge:
-        """The judge that gave these `Judge.arrays`."""
-        raise GrxError("this recognizer keeps no cache")
+    @abstractmethod
+    def rank(
+        self, graph: Graph, prepared: Any, count: int
+    ) -> list[tuple[int, float, Callable[[], Findings]]]:
+        """The `count` best classes, the best first: each one's index, probability, and a function to say why."""
 
+    def pack(self, classes: Sequence[Any]) -> Arrays | None:
+        """The learnt `classes` as named arrays for the cache, if those load faster than grammars do."""
+        return None
 
-def by_name(classes: Iterable[tuple[str, T]]) -> dict[str, T]:
-    """What was made of each of a file's grammars, by the grammar's name."""
-    named: dict[str, T] = {}
-    for name, made in classes:
-        if name in named:
-            raise GrxError(f"two grammars are called {name!r}; a class has one")
-        named[name] = made
-    return named
+    def unpack(self, arrays: Arrays) -> list[Any]:
+        """The classes that `pack` made `arrays` of."""
+        raise NotImplementedError

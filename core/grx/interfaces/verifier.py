@@ -1,33 +1,23 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any
 
-from grx.files import DEFAULT_EXTRACTOR
-from grx.options import Options, option
+from grx.interfaces.recognizer import Mode
+from grx.options import option
 from grx.pool import Pool
 from grx.values.graph import Graph
 from grx.values.verification import Verification
 
-if TYPE_CHECKING:
-    from grx.values.grammar import Grammar
 
+class Verifier(Mode, ABC):
+    """Tells a writer's own samples from others. Only `enroll` and `verify` are required.
 
-class Examiner(ABC):
-    """What a verifier has learnt of one writer. Several threads may call one examiner at once."""
+    Several threads may call one verifier at once.
 
-    @abstractmethod
-    def grammar(self) -> "Grammar":
-        """The grammar from which `Verifier.restore` makes the same examiner."""
-
-    @abstractmethod
-    def verify(self, graph: Graph, threshold: float) -> Verification:
-        """The verdict, which accepts a score of `threshold` or more."""
-
-
-class Verifier(Options, ABC):
-    """A way to tell a writer's own samples from others, chosen by `mode=`. The file records its options."""
-
-    extractor: ClassVar[str] = DEFAULT_EXTRACTOR  # for images and strokes, unless extractor= says otherwise
+    >>> exact, graph = grx.registry.load("verifier", "exact")(), grx.Graph([(0, 0), (1, 0)])
+    >>> exact.verify(graph, exact.enroll([graph], grx.Pool()), 0.5).accepted
+    True
+    """
 
     threshold: float = option(0.5, "The least score that is accepted.")
 
@@ -35,9 +25,9 @@ class Verifier(Options, ABC):
         """Raise a `GrxError` if `graph` cannot serve as a genuine sample."""
 
     @abstractmethod
-    def enroll(self, genuine: Sequence[Graph], pool: Pool) -> Examiner:
-        """Learn a writer from one genuine sample or more."""
+    def enroll(self, genuine: Sequence[Graph], pool: Pool) -> Any:
+        """A writer from `genuine` samples: a `Grammar`, or anything that `grammar` and `restore` convert."""
 
     @abstractmethod
-    def restore(self, grammar: "Grammar") -> Examiner:
-        """The examiner that a file's grammar describes."""
+    def verify(self, graph: Graph, writer: Any, threshold: float) -> Verification:
+        """Whether `graph` is by `writer`. A score of `threshold` or more is accepted."""

@@ -1,6 +1,7 @@
 """Read-only arrays made from what users pass."""
 
 import reprlib
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any, TypeAlias, TypeVar
 
@@ -12,6 +13,9 @@ from grx.errors import GrxError
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
+Singles: TypeAlias = NDArray[np.float32]
+Complexes: TypeAlias = NDArray[np.complex128]
+Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 A = TypeVar("A", bound=NDArray[Any])
 
 
@@ -74,3 +78,21 @@ def standardised(points: Floats) -> tuple[Floats, Floats, float]:
     radius = (float(np.vdot(shifted, shifted)) / len(points)) ** 0.5
     shifted /= radius
     return shifted, points[0] + mean * extent * 2, radius * extent * 2
+
+
+def as_mapping(given: ArrayLike, what: str) -> Ints:
+    mapping = whole_numbers(given, what)
+    if mapping.ndim != 1 or np.count_nonzero(mapping < -1):
+        raise GrxError(f"{what} must list, for each node, a node number or -1")
+    return frozen(mapping)
+
+
+def require_fit(mapping: Ints, size_a: int, size_b: int, what: str) -> None:
+    """Check that `mapping` leads from a graph of `size_a` nodes into one of `size_b`."""
+    if len(mapping) != size_a:
+        raise GrxError(f"{what} has {len(mapping)} entries, but the first graph has {size_a} nodes")
+    if np.count_nonzero(mapping >= size_b):
+        node = int(mapping.argmax())
+        raise GrxError(
+            f"{what} sends node {node} to {mapping[node]}, but the second graph has {size_b} nodes"
+        )

@@ -14,8 +14,6 @@ HERE = "here"  # the label of an edge of no length, and of a loop
 LINK = "link"  # the label of an edge that only joins two components
 RESERVED = (HERE, LINK)  # each is its own inverse, and they sort last
 
-MOST_DIRECTIONS = 3600
-
 
 @dataclass(frozen=True, init=False)
 class Directions:
@@ -34,7 +32,7 @@ class Directions:
         if isinstance(names, str):
             names = int(names) if names.isdecimal() and len(names) < 10 else names.replace(",", " ").split()
         if isinstance(names, numbers.Integral) and int(names) >= 0:
-            limits.require_within(int(names), MOST_DIRECTIONS, "directions")
+            limits.require_within(int(names), limits.DIRECTIONS, "directions")
             names = map(str, range(int(names)))
         if not isinstance(names, Iterable):
             raise GrxError(f"expected the number of directions or their names, not {names!r}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
 from grx.errors import GrxError
+from grx.formats import as_text
 from grx.values.directions import DEFAULT_DIRECTIONS, Directions
 from grx.values.graph import Graph
 from grx.values.labels import Attributes, Nonterminal, as_attributes
@@ -76,9 +77,7 @@ class Grammar:
         return {part.name: getattr(self, part.name) for part in fields(self)}
 
     def _repr_svg_(self) -> str:
-        from grx.values.picture import as_svg
-
-        return as_svg(self)
+        return as_text([self], ".svg")
 
     def __repr__(self) -> str:
         title = f"{self.name}: " if self.name else ""

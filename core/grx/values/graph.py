@@ -13,12 +13,15 @@ from numpy.typing import ArrayLike
 
 from grx import limits
 from grx.errors import GrxError, GrxWarning
+from grx.formats import as_text
 from grx.values.arrays import Floats, Ints, coordinates, frozen, whole_numbers
 from grx.values.directions import Directions
 from grx.values.labels import NO_ATTRIBUTES, Attributes, Label, as_attributes, as_label
 from grx.values.numbering import ascending, ie_problems
+from grx.values.plain import plain, plain_fields
 from grx.values.problems import require_none
 from grx.values.proximity import delaunay_edges
+from grx.values.records import Records
 
 if TYPE_CHECKING:
     import networkx
@@ -177,23 +180,50 @@ class Graph:
             raise GrxError(f"{purpose} needs coordinates, and {self.name or 'the graph'} has none")
         return np.empty((0, 2))
 
+    @property
+    def oriented(self) -> bool:
+        """Whether it matters which end of an edge comes first: some edge has a label or a curve."""
+        return any(part is not None for part in (*self.edge_labels, *self.curves))
+
+    @staticmethod
+    def from_records(records: Records, place: object) -> "Graph":
+        """The graph that `records` describe. This uses them up. Warnings name the `place`."""
+        name, category, parts = records.take_parts(place)
+        return Graph(**parts, name=str(place)).called(name, category)
+
+    def to_records(self) -> Records:
+        """The graph as other tools hold one."""
+        records, ids = (
+            Records.headed(self.name, self.category, self.directions, self.graph_attributes),
+            self.ids,
+        )
+        points = [()] * self.size if self.points is None else self.points.tolist()
+        for node in zip(ids, points, self.labels, self.attributes, strict=True):
+            records.add_node(*node)
+        edges = zip(self.edges.tolist(), self.edge_labels, self.curves, self.edge_attributes, strict=True)
+        for (u, v), label, curve, attributes in edges:
+            records.add_edge(ids[u], ids[v], label, curve, attributes)
+        return records
+
     @staticmethod
     def from_networkx(graph: "networkx.Graph[Any]") -> "Graph":
-        """Any kind of networkx graph. Positions come from `pos`, or from `x`, `y` and `z`."""
-        from grx.values.records import from_networkx
-
-        return from_networkx(graph)
+        """The graph of any kind of networkx `graph`. Positions come from `pos`, or from `x`, `y` and `z`."""
+        records = Records.from_networkx(graph)
+        result = Graph.from_records(records, place := graph.name or "graph")
+        records.warn_omitted(place, len(result.edges), result.oriented, {graph.is_directed()})
+        return result
 
     def to_networkx(self) -> "networkx.Graph[Any]":
-        """A networkx graph on the ids, which is directed if an edge has a label or a curve."""
-        from grx.values.records import to_networkx
+        """A networkx graph on the ids, which is directed if this one is `oriented`."""
+        return self.to_records().to_networkx(self.oriented)
 
-        return to_networkx(self)
+    def as_dict(self) -> dict[str, Any]:
+        """The parts, and the graph's attributes beside them, in the types of strict JSON."""
+        names = "name", "category", "directions", "points", "labels", "attributes", "edges", *_EDGE_PARTS
+        return plain_fields(self, *names) | dict(plain(self.graph_attributes))
 
     def _repr_svg_(self) -> str:
-        from grx.values.picture import as_svg
-
-        return as_svg(self)
+        return as_text([self], ".svg")
 
     def __len__(self) -> int:
         return self.size

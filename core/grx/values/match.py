@@ -3,13 +3,18 @@
 import math
 import numbers
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from grx.errors import GrxError
 from grx.values.alignment import Alignment
-from grx.values.arrays import Floats, Ints, frozen, whole_numbers
+from grx.values.arrays import Floats, Ints, as_mapping, frozen
+from grx.values.graph import Graph
+from grx.values.picture import Layer, Pair, Picture, Tone
+from grx.values.plain import plain_fields
+from grx.values.results import Result
 
 
 class InvalidMatchError(GrxError):
@@ -17,8 +22,12 @@ class InvalidMatchError(GrxError):
 
 
 @dataclass(frozen=True, init=False, eq=False)
-class Match:
-    """Which node of one graph, a, is which node of another, b."""
+class Match(Result):
+    """Which node of one graph, a, is which node of another, b. The parameters are the fields.
+
+    >>> print(grx.Match([1, -1, 0], score=0.5))
+    2 of 3 nodes matched, score 0.500
+    """
 
     mapping: Ints  # for each node of a, its node in b, or -1
     score: float  # higher is better; from 0 to 1 for the built-in matchers
@@ -61,20 +70,37 @@ class Match:
     def __hash__(self) -> int:
         return hash((self.score, self.mapping.tobytes()))
 
+    def between(self, a: Graph, b: Graph) -> "Match":
+        """The same match, knowing that it is of the graphs `a` and `b`, as `picture` needs."""
+        twin = object.__new__(Match)
+        vars(twin).update(vars(self), _graphs=(a, b))
+        return twin
 
-def as_mapping(given: ArrayLike, what: str) -> Ints:
-    mapping = whole_numbers(given, what)
-    if mapping.ndim != 1 or np.count_nonzero(mapping < -1):
-        raise GrxError(f"{what} must list, for each node, a node number or -1")
-    return frozen(mapping)
+    def as_dict(self) -> dict[str, Any]:
+        """The mapping, score, transform, convergence and confidences."""
+        return plain_fields(self, "mapping", "score", "transform", "converged", "confidence")
 
-
-def require_fit(mapping: Ints, size_a: int, size_b: int, what: str) -> None:
-    """Check that `mapping` leads from a graph of `size_a` nodes into one of `size_b`."""
-    if len(mapping) != size_a:
-        raise GrxError(f"{what} has {len(mapping)} entries, but the first graph has {size_a} nodes")
-    if np.count_nonzero(mapping >= size_b):
-        node = int(mapping.argmax())
-        raise GrxError(
-            f"{what} sends node {node} to {mapping[node]}, but the second graph has {size_b} nodes"
+    def picture(self, caption: str = "", truth: Ints | None = None) -> Picture:
+        """Both graphs under `caption`, with a line for each pair. Pairs against the mapping `truth` stand out."""
+        if "_graphs" not in vars(self):
+            raise GrxError("the match does not know its graphs: use match.between(a, b).picture()")
+        legend: dict[Tone, str] = {"matched": "matched", "extra": "data only", "missing": "model only"}
+        tones: dict[int, Tone] = {}
+        if truth is not None:
+            wrong = np.flatnonzero((self.mapping >= 0) & (self.mapping != truth))
+            tones, legend["deviating"] = dict.fromkeys(wrong.tolist(), "deviating"), "matched wrongly"
+        a, b = vars(self)["_graphs"]
+        return Picture(
+            [Pair(Layer(a, node_tones=tones), b, self.mapping, caption or str(self))], legend=legend
         )
+
+    def summary(self, *remarks: str) -> str:
+        """The match in words, with any `remarks` before the score."""
+        parts = [f"{np.count_nonzero(self.mapping >= 0)} of {len(self.mapping)} nodes matched", *remarks]
+        parts += [f"score {self.score:.3f}"] + ["cut short by the matcher's budget"] * (not self.converged)
+        return ", ".join(parts)
+
+    __str__ = summary
+
+    def _repr_svg_(self) -> str | None:
+        return super()._repr_svg_() if "_graphs" in vars(self) else None

@@ -3,15 +3,15 @@
 import math
 import textwrap
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from grx.errors import GrxError
 from grx.values.graph import Graph
+from grx.values.picture import Layer, Panel, Picture, Tone
+from grx.values.plain import plain, plain_fields
+from grx.values.results import Result
 
-if TYPE_CHECKING:
-    from grx.values.picture import Panel, Picture, Tone
-
-LEGEND: "dict[Tone, str]" = {"matched": "derived", "deviating": "rejected here", "faint": "not reached"}
+_LEGEND: dict[Tone, str] = {"matched": "derived", "deviating": "rejected here", "faint": "not reached"}
 _TEXTS = 60  # the most nodes that a picture has room to name
 
 
@@ -29,9 +29,13 @@ class Step(NamedTuple):
     production: int  # its index in `Grammar.productions`
     children: range  # the nodes that it adds
 
+    def __str__(self) -> str:
+        adds = f", which adds {', '.join(map(str, self.children))}" if self.children else ""
+        return f"node {self.node}: <{self.nonterminal}> by production {self.production + 1}{adds}"
+
 
 @dataclass(frozen=True)
-class Parse:
+class Parse(Result):
     """Whether a graph is in a grammar's language, and why."""
 
     accepted: bool
@@ -49,15 +53,13 @@ class Parse:
     def probability(self) -> float:
         return math.exp(self.log_probability)
 
-    def picture(self) -> "Picture":
+    def as_dict(self) -> dict[str, Any]:
+        """The verdict with its probability or reason, and the derivation."""
+        verdict = plain_fields(self, "accepted", "log_probability", "probability", "reason", "node")
+        return verdict | {"derivation": [plain(step._asdict()) for step in self.derivation]}
+
+    def picture(self) -> Picture:
         """The graph with the step that rewrote each node, and where the parse stopped."""
-        from grx.values.picture import Picture
-
-        return Picture([self.panel()], legend={"matched": "derived"} if self.accepted else LEGEND)
-
-    def panel(self) -> "Panel":
-        from grx.values.picture import Layer, Panel
-
         if (graph := self.graph) is None:
             raise GrxError("the engine gave no graph to draw")
         stop = len(graph) if self.node is None else self.node - 1
@@ -76,15 +78,13 @@ class Parse:
             edge_tones={row: tones[high] for row, high in enumerate(graph.edges[:, 1].tolist())},
             node_texts=texts if len(graph) <= _TEXTS else {},
         )
-        return Panel([layer], f"{graph.name}\n{textwrap.fill(str(self), 60)}")
+        panel = Panel([layer], f"{graph.name}\n{textwrap.fill(str(self), 60)}")
+        return Picture([panel], legend={"matched": "derived"} if self.accepted else _LEGEND)
 
     def __str__(self) -> str:
         if not self.accepted:
             return f"rejected {self.reason}"
         return f"accepted, {chance_text(self.log_probability)}"
-
-    def _repr_svg_(self) -> str:
-        return self.picture()._repr_svg_()
 
     def __bool__(self) -> bool:
         return self.accepted

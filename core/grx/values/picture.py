@@ -12,17 +12,14 @@ from types import MappingProxyType
 from typing import Literal, TypeAlias, get_args
 
 from grx.errors import GrxError, unknown
-from grx.files import as_text
-from grx.values.arrays import Floats, Ints
+from grx.formats import as_text
+from grx.values.arrays import Floats, Ints, as_mapping, require_fit
 from grx.values.directions import Directions
 from grx.values.graph import Graph
 from grx.values.ink import Ink
-from grx.values.match import as_mapping, require_fit
 
 Tone: TypeAlias = Literal["plain", "faint", "matched", "missing", "extra", "deviating"]
 Numbers: TypeAlias = Sequence[float] | Floats
-
-MOST_PANELS = 100  # any more are left out, with a warning
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +88,8 @@ class Pair(_Part):
 
     def _check(self) -> None:
         vars(self)["mapping"] = mapping = as_mapping(self.mapping, "the mapping")
-        require_fit(mapping, len(as_layer(self.left).graph), len(as_layer(self.right).graph), "the mapping")
+        a, b = (side.graph if isinstance(side, Layer) else side for side in (self.left, self.right))
+        require_fit(mapping, len(a), len(b), "the mapping")
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,9 +129,11 @@ class Picture(_Part):
     def _check(self) -> None:
         _require_tones(*self.legend)
 
-
-def as_layer(given: Graph | Layer) -> Layer:
-    return given if isinstance(given, Layer) else Layer(given)
+    @classmethod
+    def joined(cls, pictures: "Sequence[Picture]", title: str = "", columns: int | None = None) -> "Picture":
+        """One picture with the panels and legends of all `pictures`, under `title` and in `columns`."""
+        legend = {tone: words for picture in pictures for tone, words in picture.legend.items()}
+        return cls([panel for picture in pictures for panel in picture.panels], title, legend, columns)
 
 
 def as_svg(item: object) -> str:

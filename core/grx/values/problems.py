@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from grx.errors import GrxError
 
-Part: TypeAlias = tuple[str | int, ...]
+Location: TypeAlias = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -15,10 +15,10 @@ class Problem:
 
     code: str
     message: str
-    part: Part = ()
+    part: Location = ()
     help: str = ""
     severity: Literal["error", "warning"] = "error"
-    related: tuple[Part, ...] = ()  # other parts to show, such as the second production of a conflict
+    related: tuple[Location, ...] = ()  # other parts to show, such as the second production of a conflict
 
     def __str__(self) -> str:
         return f"{self.message}; {self.help}" if self.help else self.message

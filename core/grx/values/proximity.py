@@ -1,4 +1,4 @@
-"""Edges for bare points."""
+"""Default edges for bare points."""
 
 from itertools import combinations
 
@@ -7,19 +7,6 @@ import numpy as np
 from grx.values.arrays import Floats, Ints, standardised
 
 _FLAT = 1e-9  # relative thickness below which points count as lying on a line or in a plane
-
-
-def nearest_edges(points: Floats, neighbours: int) -> Ints:
-    """An edge from each point to each of its nearest `neighbours`. An edge may repeat."""
-    from scipy.spatial import KDTree
-
-    if len(points) < 2:
-        return np.empty((0, 2), np.int64)
-    unit, count = standardised(points)[0], min(neighbours + 1, len(points))
-    near = KDTree(unit).query(unit, count)[1]
-    others = near != np.arange(len(points))[:, None]
-    others[others.all(axis=1), -1] = False  # among coincident points, a point may not find itself
-    return np.column_stack([others.nonzero()[0], near[others]])
 
 
 def delaunay_edges(points: Floats) -> Ints:

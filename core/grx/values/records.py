@@ -8,7 +8,7 @@ is reserved travels as `attribute.NAME`.
 import json
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -17,7 +17,6 @@ import numpy as np
 from grx.errors import GrxError, GrxWarning
 from grx.values.arrays import Floats
 from grx.values.directions import Directions
-from grx.values.graph import Graph
 from grx.values.labels import Attributes, Distribution, Label, as_value
 
 if TYPE_CHECKING:
@@ -42,26 +41,27 @@ class Records:
     edges: list[tuple[str, str, Record]] = field(default_factory=list)
 
     @classmethod
-    def of(cls, graph: Graph) -> Self:
-        values = _escaped(graph.graph_attributes, _GRAPH_NAMES)
-        if graph.category:
-            values["category"] = graph.category
-        if graph.directions:
-            values["directions"] = _spelt(graph.directions)
-        records, ids = cls(graph.name, values), graph.ids
-        points = [()] * len(graph) if graph.points is None else graph.points.tolist()
-        for node, point, label, attributes in zip(ids, points, graph.labels, graph.attributes, strict=True):
-            place = dict(zip(_AXES[0], point, strict=False))
-            records.nodes.append((node, place | _label_values(label) | _escaped(attributes, _NODE_NAMES)))
-        edges = zip(graph.edges.tolist(), graph.edge_labels, graph.curves, graph.edge_attributes, strict=True)
-        for (u, v), label, curve, attributes in edges:
-            course = {} if curve is None else {"curve": tuple(curve.ravel().tolist())}
-            values = _label_values(label) | course | _escaped(attributes, _EDGE_NAMES)
-            records.edges.append((ids[u], ids[v], values))
-        return records
+    def headed(cls, name: str, category: str, directions: Directions | None, attributes: Attributes) -> Self:
+        """The records of a graph with this `name`, `category`, `directions` and `attributes`, and no nodes."""
+        values = _escaped(attributes, _GRAPH_NAMES) | ({"category": category} if category else {})
+        return cls(name, values | ({"directions": _spelt(directions)} if directions else {}))
 
-    def graph(self, place: object) -> Graph:
-        """The graph that the records describe. This uses them up. Warnings name the `place`."""
+    def add_node(
+        self, node: str, point: Sequence[float], label: Label | None, attributes: Attributes
+    ) -> None:
+        """Add the node with the id `node`, at `point`, with its `label` and `attributes`."""
+        place = dict(zip(_AXES[0], point, strict=False))
+        self.nodes.append((node, place | _label_values(label) | _escaped(attributes, _NODE_NAMES)))
+
+    def add_edge(
+        self, u: str, v: str, label: Label | None, curve: Floats | None, attributes: Attributes
+    ) -> None:
+        """Add an edge from the id `u` to the id `v`, with its `label`, `curve` and `attributes`."""
+        course = {} if curve is None else {"curve": tuple(curve.ravel().tolist())}
+        self.edges.append((u, v, _label_values(label) | course | _escaped(attributes, _EDGE_NAMES)))
+
+    def take_parts(self, place: object) -> tuple[str, str, dict[str, Any]]:
+        """The name, the category and the other arguments of `Graph`. Warnings name the `place`."""
         number = {node: index for index, (node, _) in enumerate(self.nodes)}
         for u, v, _ in self.edges:
             if u not in number or v not in number:
@@ -70,28 +70,57 @@ class Records:
         nodes, edges = [values for _, values in self.nodes], [values for _, _, values in self.edges]
         directions = _take_directions(self.values)
         name, category = str(self.name or self.values.pop("name", "")), str(self.values.pop("category", ""))
-        return Graph(
-            points,
-            [(number[u], number[v]) for u, v, _ in self.edges],
-            ids=[node for node, _ in self.nodes],
-            labels=[_take_label(values) for values in nodes],
-            attributes=[_unescaped(values) for values in nodes],
-            edge_labels=[_take_label(values) for values in edges],
-            curves=[_take_curve(values, points) for values in edges],
-            edge_attributes=[_unescaped(values) for values in edges],
-            directions=directions,
-            graph_attributes=_unescaped(self.values),
-            name=str(place),
-        ).called(name, category)
+        parts = {
+            "points": points,
+            "edges": [(number[u], number[v]) for u, v, _ in self.edges],
+            "ids": [node for node, _ in self.nodes],
+            "labels": [_take_label(values) for values in nodes],
+            "attributes": [_unescaped(values) for values in nodes],
+            "edge_labels": [_take_label(values) for values in edges],
+            "curves": [_take_curve(values, points) for values in edges],
+            "edge_attributes": [_unescaped(values) for values in edges],
+        }
+        return name, category, parts | {"directions": directions, "graph_attributes": _unescaped(self.values)}
 
-    def omissions(self, graph: Graph, directed: set[bool]) -> list[str]:
-        """What `graph`, made from the records, has no place for. `directed` is what is said of the edges."""
-        lost = []
-        if self.edges and directed - {is_directed(graph)}:
-            lost.append(f"that edges are {'undirected' if is_directed(graph) else 'directed'}")
-        if repeats := len(self.edges) - len(graph.edges):
+    def warn_omitted(
+        self, place: object, kept: int, oriented: bool, directed: set[bool], unread: Iterable[str] = ()
+    ) -> None:
+        """Warn, naming the `place`, of all that is lost in a graph with `kept` edges, `oriented` or not.
+
+        `directed` is what the source says of its edges, and `unread` names what never reached the records.
+        """
+        lost = sorted(set(unread))
+        if self.edges and directed - {oriented}:
+            lost.append(f"that edges are {'undirected' if oriented else 'directed'}")
+        if repeats := len(self.edges) - kept:
             lost.append(f"{repeats:,} of the edges, whose ends are already joined")
-        return lost
+        if lost:
+            message = f"{place}: dropped, as grx has no place for it: {'; '.join(lost)}"
+            warnings.warn(message, GrxWarning, stacklevel=2)
+
+    @classmethod
+    def from_networkx(cls, graph: "networkx.Graph[Any]") -> Self:
+        """The records of a networkx `graph`."""
+        import networkx
+
+        if not isinstance(graph, networkx.Graph):
+            raise GrxError(f"expected a networkx graph, not {type(graph).__name__}")
+        dropped: set[str] = set()
+        nodes = [(str(node), storable(values, dropped)) for node, values in graph.nodes(data=True)]
+        edges = [(str(u), str(v), storable(values, dropped)) for u, v, values in graph.edges(data=True)]
+        records = cls("", storable(graph.graph, dropped), nodes, edges)
+        warn_dropped(graph.name or "graph", dropped)
+        return records
+
+    def to_networkx(self, directed: bool) -> "networkx.Graph[Any]":
+        """The records as a networkx graph, `directed` or not."""
+        import networkx
+
+        result: networkx.Graph[Any] = networkx.DiGraph() if directed else networkx.Graph()
+        result.graph.update(self.values | ({"name": self.name} if self.name else {}))
+        result.add_nodes_from(self.nodes)
+        result.add_edges_from(self.edges)
+        return result
 
     def _take_points(self, place: object) -> Floats | None:
         places = [_place_names(values) for _, values in self.nodes]
@@ -111,37 +140,6 @@ class Records:
         return np.array(points)
 
 
-def to_networkx(graph: Graph) -> "networkx.Graph[Any]":
-    import networkx
-
-    records = Records.of(graph)
-    result: networkx.Graph[Any] = networkx.DiGraph() if is_directed(graph) else networkx.Graph()
-    result.graph.update(records.values | ({"name": graph.name} if graph.name else {}))
-    result.add_nodes_from(records.nodes)
-    result.add_edges_from(records.edges)
-    return result
-
-
-def from_networkx(graph: "networkx.Graph[Any]") -> Graph:
-    import networkx
-
-    if not isinstance(graph, networkx.Graph):
-        raise GrxError(f"expected a networkx graph, not {type(graph).__name__}")
-    dropped: set[str] = set()
-    nodes = [(str(node), storable(values, dropped)) for node, values in graph.nodes(data=True)]
-    edges = [(str(u), str(v), storable(values, dropped)) for u, v, values in graph.edges(data=True)]
-    records = Records("", storable(graph.graph, dropped), nodes, edges)
-    warn_dropped(place := graph.name or "graph", dropped)
-    result = records.graph(place)
-    warn_omitted(place, records.omissions(result, {graph.is_directed()}))
-    return result
-
-
-def is_directed(graph: Graph) -> bool:
-    """Whether it matters which end of an edge comes first."""
-    return any(part is not None for part in (*graph.edge_labels, *graph.curves))
-
-
 def storable(values: Mapping[Any, Any], dropped: set[str]) -> Record:
     """Those of another tool's values that a graph can hold. The names of the rest join `dropped`."""
     kept = {}
@@ -159,12 +157,6 @@ def warn_dropped(place: object, names: set[str]) -> None:
         message = (
             f"{place}: {', '.join(sorted(names))}: dropped, as an attribute is a number, text or a vector"
         )
-        warnings.warn(message, GrxWarning, stacklevel=2)
-
-
-def warn_omitted(place: object, lost: list[str]) -> None:
-    if lost:
-        message = f"{place}: dropped, as grx has no place for it: {'; '.join(lost)}"
         warnings.warn(message, GrxWarning, stacklevel=2)
 
 

@@ -26,7 +26,7 @@ from grx.values.predicates import (
     Operation,
     walk,
 )
-from grx.values.problems import Part, Problem
+from grx.values.problems import Location, Problem
 from grx.values.productions import PRESENCE, SPREAD, Image, Production, Rule, node_labels
 
 _SIDES = {"in", "out"}
@@ -59,7 +59,7 @@ def grammar_problems(
     yield from _nonterminal_problems(start, productions)
 
 
-def _within(part: Part, place: str, problems: Iterable[Problem]) -> Iterator[Problem]:
+def _within(part: Location, place: str, problems: Iterable[Problem]) -> Iterator[Problem]:
     return (replace(p, part=part + p.part, message=f"{p.message}, in {place}") for p in problems)
 
 
@@ -144,7 +144,7 @@ def _production_problems(production: Production, known: Collection[str]) -> Iter
                 )
 
 
-def _edge_problems(edge: Rule | Image, known: Collection[str], part: Part) -> Iterator[Problem]:
+def _edge_problems(edge: Rule | Image, known: Collection[str], part: Location) -> Iterator[Problem]:
     if edge.side not in _SIDES:
         yield Problem("embedding", f"unknown side {edge.side!r}", part, "write in or out")
     if edge.label is not None and (problem := edge_label_problem(edge.label, known, *part)):
@@ -155,7 +155,7 @@ def _nonterminal_problems(start: Graph | Nonterminal, productions: Sequence[Prod
     choices: dict[Nonterminal, list[int]] = {}
     for i, production in enumerate(productions):
         choices.setdefault(production.left, []).append(i)
-    first: dict[Nonterminal, Part] = (
+    first: dict[Nonterminal, Location] = (
         {start: ("start",)} if isinstance(start, Nonterminal) else _uses(start, ("start",))
     )
     inner = [_uses(production.right, ("productions", i)) for i, production in enumerate(productions)]
@@ -203,13 +203,13 @@ def _is_probability(chance: float) -> bool:
     return isinstance(chance, float | numbers.Real) and 0 < chance <= 1
 
 
-def _uses(graph: Graph, part: Part) -> dict[Nonterminal, Part]:
+def _uses(graph: Graph, part: Location) -> dict[Nonterminal, Location]:
     """Where each nonterminal of a graph first stands."""
     labels = reversed(list(enumerate(graph.labels)))
     return {label: (*part, "nodes", i) for i, label in labels if isinstance(label, Nonterminal)}
 
 
-def _neighbours(production: Production, part: Part) -> Iterator[tuple[Nonterminal, Part]]:
+def _neighbours(production: Production, part: Location) -> Iterator[tuple[Nonterminal, Location]]:
     for i, rule in enumerate(production.rules):
         for j, image in enumerate(rule.images):
             if isinstance(image.neighbour, Nonterminal):

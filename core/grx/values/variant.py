@@ -16,7 +16,7 @@ from grx.values.ie import OWN_LABEL
 from grx.values.labels import NO_ATTRIBUTES, Attributes, Label
 from grx.values.productions import PRESENCE, SPREAD
 
-FAR = 1e100  # a figure whose square is still a number
+_FAR = 1e100  # a spread whose square is still a number
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Variant:
         graph = drawing(graph)
         return replace(
             cls.of(graph),
-            spread=_figures(graph.attributes, SPREAD, 0.0, FAR),
+            spread=_figures(graph.attributes, SPREAD, 0.0, _FAR),
             presence=_figures(graph.attributes, PRESENCE, 1.0, 1.0),
             edge_presence=_figures(graph.edge_attributes, PRESENCE, 1.0, 1.0),
             weight=weight,

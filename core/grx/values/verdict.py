@@ -1,16 +1,22 @@
 """What a classifier answers, and why."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-if TYPE_CHECKING:
-    from grx.values.picture import Pair, Panel, Picture
+from grx.values.graph import Graph
+from grx.values.picture import Pair, Panel, Picture
+from grx.values.plain import plain_fields
+from grx.values.results import Result
 
 
 @dataclass(frozen=True)
 class Part:
-    """A node or an edge: of the input if it is matched or extra, and of the class if it is missing."""
+    """A node or an edge: of the input if it is matched or extra, and of the class if it is missing.
+
+    >>> print(grx.Part("edge", 2, "stroke at the top"))
+    stroke at the top
+    """
 
     kind: Literal["node", "edge"]
     index: int  # the node's number or the edge's row, in its graph
@@ -22,56 +28,50 @@ class Part:
 
 @dataclass(frozen=True)
 class Findings:
-    """How an input compares with one class."""
+    """How an input compares with one class. `draw` takes a caption; without it, the input is shown alone.
 
-    fit: float  # from 0 to 1, whatever the other classes are
-    fits: bool
+    >>> grx.Findings(0.8, True, "the tail is a little short").fits
+    True
+    """
+
+    fit: float  # how like the class the input is, from 0 to 1, whatever the other classes are
+    fits: bool  # whether that is enough
     reason: str
-    matched: tuple[Part, ...] = ()
-    missing: tuple[Part, ...] = ()
-    extra: tuple[Part, ...] = ()
+    matched: tuple[Part, ...] = field(default=(), repr=False)
+    missing: tuple[Part, ...] = field(default=(), repr=False)
+    extra: tuple[Part, ...] = field(default=(), repr=False)
+    draw: Callable[[str], list[Panel | Pair]] | None = field(default=None, repr=False, compare=False)
 
 
-class Explanation(ABC):
-    """Works out the findings only for those who ask."""
+@dataclass(frozen=True, kw_only=True)
+class Candidate(Findings, Result):
+    """A class that the input `graph` may belong to, with the findings. `Model.rank` gives these.
 
-    @abstractmethod
-    def findings(self) -> Findings: ...
-
-    @abstractmethod
-    def panels(self, label: str) -> "list[Panel | Pair]":
-        """The input beside the class, with their parts in the tones "matched", "missing" and "extra"."""
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A class that an input may belong to."""
+    >>> best = grx.learn([dash := grx.Graph([(0, 0), (4, 0)])], ["dash"]).rank(dash)[0]
+    >>> best.label, best.score, best.reason
+    ('dash', 1.0, '3 of 3 parts matched')
+    """
 
     label: Any
     score: float  # its probability, given that the input is of one of the model's classes
-    fit: float  # how like the class the input is, from 0 to 1
-    fits: bool  # whether that is enough
-    reason: str
-    matched: tuple[Part, ...] = field(repr=False)
-    missing: tuple[Part, ...] = field(repr=False)
-    extra: tuple[Part, ...] = field(repr=False)
-    explanation: Explanation = field(repr=False, compare=False)
+    graph: Graph = field(repr=False, compare=False)
 
-    def panels(self) -> "list[Panel | Pair]":
-        return self.explanation.panels(f"{self.label}: score {self.score:.2f}, fit {self.fit:.2f}")
+    def as_dict(self) -> dict[str, Any]:
+        """The label, the score and the findings."""
+        return plain_fields(self, "label", "score", "fit", "fits", "reason", "matched", "missing", "extra")
 
-    def picture(self) -> "Picture":
-        """The input beside the class, for `grx.write`."""
-        return explained(self.panels())
+    def picture(self) -> Picture:
+        """The input beside the class."""
+        caption = f"{self.label}: score {self.score:.2f}, fit {self.fit:.2f}"
+        if self.draw is None:
+            return Picture([Panel([self.graph], caption)])
+        return Picture(self.draw(caption), "", {"matched": "matched", "missing": "missing", "extra": "extra"})
+
+    def summary(self, *remarks: str) -> str:
+        """The verdict as the best candidate, with any `remarks`, and the reason on a second line."""
+        verdict = self.label if self.fits else f"no class fits; nearest is {self.label}"
+        notes = "; ".join([f"score {self.score:.2f}, fit {self.fit:.2f}", *remarks])
+        return f"{verdict} ({notes})\n  {self.reason}"
 
     def __str__(self) -> str:
         return f"{self.label} (score {self.score:.3f}, fit {self.fit:.2f}): {self.reason}"
-
-    def _repr_svg_(self) -> str:
-        return self.picture()._repr_svg_()
-
-
-def explained(panels: "list[Panel | Pair]", title: str = "") -> "Picture":
-    from grx.values.picture import Picture
-
-    return Picture(panels, title, {"matched": "matched", "missing": "missing", "extra": "extra"})

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from grx.errors import GrxError
+from grx.values.picture import Picture
+from grx.values.plain import plain_fields
+from grx.values.results import Result
 from grx.values.verdict import Part
-
-if TYPE_CHECKING:
-    from grx.values.picture import Picture
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Result):
     """Whether a sample is an enrolled writer's, and why."""
 
     accepted: bool
@@ -23,14 +23,18 @@ class Verification:
     cues: Mapping[str, float]  # the score that each kind of evidence would give alone
     deviating: tuple[Part, ...] = field(repr=False)  # of the input
     missing: tuple[Part, ...] = field(repr=False)  # of the most similar genuine sample
-    draw: "Callable[[str], Picture]" = field(repr=False, compare=False)  # takes the input's caption
+    draw: Callable[[str], Picture] = field(repr=False, compare=False)  # takes the input's caption
 
     @property
     def outcome(self) -> str:
         return f"{'accepted' if self.accepted else 'rejected'}, score {self.score:.2f}"
 
-    def picture(self, name: str = "") -> "Picture":
-        """The input with the strokes that deviate, for `grx.write`."""
+    def as_dict(self) -> dict[str, Any]:
+        """The verdict, its score and its reasons."""
+        return plain_fields(self, "accepted", "score", "reason", "cues", "deviating", "missing")
+
+    def picture(self, name: str = "") -> Picture:
+        """The input, called `name`, with the strokes that deviate."""
         return self.draw(f"{name}: {self.outcome}" if name else self.outcome)
 
     def __str__(self) -> str:
@@ -38,9 +42,6 @@ class Verification:
 
     def __bool__(self) -> bool:
         return self.accepted
-
-    def _repr_svg_(self) -> str:
-        return self.picture()._repr_svg_()
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,13 @@ class ErrorRates:
     frr: float | None  # of the genuine samples, those rejected
     eer: float | None  # both, where a threshold makes them equal
     eer_threshold: float | None
+
+    def __str__(self) -> str:
+        lines = [f"FAR: {self.far:.1%} of {self.forged} forged accepted."] if self.far is not None else []
+        lines += [f"FRR: {self.frr:.1%} of {self.genuine} genuine rejected."] if self.frr is not None else []
+        if self.eer is not None:
+            lines.append(f"Equal error rate: {self.eer:.1%}, at threshold={self.eer_threshold:.3g}.")
+        return "\n".join(lines)
 
 
 def error_rates(genuine: Sequence[float], forged: Sequence[float], threshold: float = 0.5) -> ErrorRates:

@@ -1,14 +1,12 @@
 """The two formats, as the registry sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, ClassVar
 
+from grx import GrxError, SourceFormat
 from grx.diagnostics import Diagnostic, SourceError
-from grx.errors import GrxError
-from grx.interfaces.format import Part
-from grx.interfaces.source import SourceFormat
 from grx_formats.items import encoded, named, only_graphs, read_text, told_apart
 from grx_formats.language.report import Report
 
@@ -24,7 +22,7 @@ class _Language(SourceFormat):
 
         return items_of(self.language, Report(str(path), read_text(path)))
 
-    def parts(self, path: Path) -> Iterable[Part]:
+    def parts(self, path: Path) -> Iterable[Callable[[], Iterable[object]]]:
         from grx_formats.language.parts import stretches
 
         return (partial(self._part, one) for one in stretches(self.language, str(path), read_text(path)))
@@ -72,8 +70,7 @@ class Grm(_Language):
     language = "grm"
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
-        from grx.values.grammar import Grammar
-        from grx.values.settings import Settings
+        from grx import Grammar, Settings
         from grx_formats.language.writing import grammar_texts
 
         for item in items:

@@ -7,15 +7,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
-from grx import limits
-from grx.errors import GrxError
-from grx.values.grammar import Grammar
-from grx.values.graph import Graph
-from grx.values.labels import Nonterminal
+from grx import Grammar, Graph, GrxError, Image, Nonterminal, Problem, Production, Rule, limits
+from grx.values import Location, Side, grammar_problems
 from grx.values.predicates import Attribute, Comparison, Expression, Operation, joined
-from grx.values.problems import Part, Problem
-from grx.values.productions import Image, Production, Rule, Side
-from grx.values.validity import grammar_problems
 from grx_formats.language import syntax
 from grx_formats.language.graphs import Body, is_number
 from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, normalised
@@ -40,7 +34,7 @@ def grammar_of(
         source.report_idle_settings()
         source.report_bare_nonterminals()
     if grammar is not None and engine and report.errors == errors and not source.is_damaged():
-        from grx.languages import check
+        from grx import check
 
         source.report_all(
             found for found in check(grammar, engine) if not (learnt and found.code == "conflict")
@@ -163,7 +157,7 @@ class _Source:
         curve = tuple(course_of(image.curve, dimensions, self.report) or ())
         return Image(node, neighbour, label, side, attributes, curve)
 
-    def _body(self, part: Part) -> tuple[Body | None, Part]:
+    def _body(self, part: Location) -> tuple[Body | None, Location]:
         """The start graph or production that a part lies in, and the rest of its path."""
         match part:
             case ("start", *rest) if self.starts:
@@ -172,7 +166,7 @@ class _Source:
                 return self.productions[i], tuple(rest)
         return None, part
 
-    def _locate(self, problem: Problem, part: Part) -> int:
+    def _locate(self, problem: Problem, part: Location) -> int:
         body, rest = self._body(part)
         if body is None:
             if rest[:1] == ("k",) and self.k:

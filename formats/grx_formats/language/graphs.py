@@ -12,13 +12,17 @@ from unicodedata import normalize
 
 import numpy as np
 
-from grx import limits
-from grx.values.arrays import frozen
-from grx.values.directions import Directions, edge_label_problem
-from grx.values.graph import Graph, conflicting_edges
-from grx.values.labels import Label
-from grx.values.numbering import ascending, ie_problems, sibling_warnings
-from grx.values.problems import Part
+from grx import Directions, Graph, limits
+from grx.values import (
+    Label,
+    Location,
+    ascending,
+    conflicting_edges,
+    edge_label_problem,
+    frozen,
+    ie_problems,
+    sibling_warnings,
+)
 from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, report_repeats
 from grx_formats.language.report import Report
 from grx_formats.language.syntax import Block, Broken, Edge, Listing, Node, Numbers, Setting, name_of
@@ -143,7 +147,7 @@ class Body:
             category=category,
         )
 
-    def locate(self, part: Part) -> int:
+    def locate(self, part: Location) -> int:
         """The offset of ("nodes", i) or ("edges", i)."""
         if part[0] == "nodes":
             return self.nodes[int(part[1])].name[1]

@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from grx.errors import GrxError
-from grx.values.directions import MOST_DIRECTIONS, Directions, direction_problems
-from grx.values.labels import NO_ATTRIBUTES, Attributes, Distribution, FrozenMap, Label, Nonterminal
-from grx.values.problems import Part
+from grx import Directions, Distribution, GrxError, Nonterminal, limits
+from grx.values import NO_ATTRIBUTES, Attributes, FrozenMap, Label, Location, direction_problems
 from grx_formats.language.report import Report
 from grx_formats.language.syntax import Broken, Curve, Listing, Numbers, Odds, Setting, Word, name_of
 
@@ -126,7 +124,7 @@ class Scope:
         return replace(self, names=None if only == "none" else tuple(map(name_of, line.entries)))
 
     def _is_sound(self, lines: dict[str, Listing], report: Report) -> bool:
-        def locate(part: Part) -> int:
+        def locate(part: Location) -> int:
             line = lines.get("directions" if part[0] == "names" else "relations")
             if line is None or len(part) == 1:
                 return (line or next(iter(lines.values()))).at
@@ -138,7 +136,7 @@ class Scope:
         except GrxError as error:
             names = self.names or ()
             if isinstance(names, int):
-                names = tuple(map(str, range(min(names, MOST_DIRECTIONS))))
+                names = tuple(map(str, range(min(names, limits.DIRECTIONS))))
             problems = list(direction_problems(names, self.others))
             for problem in problems:
                 report.add_problem(problem, locate)

@@ -10,7 +10,6 @@ from typing import Any
 from grx import limits
 from grx_formats.language import mistakes
 from grx_formats.language.report import Report
-from grx_formats.language.rows import rows_at
 from grx_formats.language.tables import END, State, accepts, first_state
 
 OPENERS = frozenset({"LEFT", "_OPEN_LIST", "OPEN_SET"})
@@ -62,19 +61,11 @@ class Parser:
             if not shift(kind, (token, position - len(token))):
                 break
             end = position
-            if kind in _STRUCTURAL:
-                if self._nest(kind, position):
-                    self.position = end
-                    return True
-                if tokens is None and "ROWS" in states[-1].actions:
-                    end = position = self._read_rows(position)
+            if kind in _STRUCTURAL and self._nest(kind, position):
+                self.position = end
+                return True
         self.position = end
         return False
-
-    def _read_rows(self, position: int) -> int:
-        in_production = "KEEP" in self.states[-1].actions
-        rows, end = rows_at(self.text, position, self.language, in_production=in_production)
-        return end if rows and self._shift("ROWS", rows) else position
 
     def _shift(self, kind: str, value: object) -> bool:
         states, values = self.states, self.values

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from grx import limits
-from grx.values.settings import Settings
+from grx import Settings, limits
 from grx_formats.language.graphs import graph_of
 from grx_formats.language.labels import Scope, attributes_of
 from grx_formats.language.parser import Parser

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Literal, NoReturn
 
+from grx import Problem
 from grx.diagnostics import Diagnostic, SourceError, Span
-from grx.values.problems import Part, Problem
+from grx.values import Location
 
 MOST_ERRORS = 100
 
@@ -39,7 +40,7 @@ class Report:
         if self.errors == MOST_ERRORS:
             self.give_up("too-many", at, f"stopped after {MOST_ERRORS} errors", "mend these, and try again")
 
-    def add_problem(self, problem: Problem, locate: Callable[[Part], int]) -> None:
+    def add_problem(self, problem: Problem, locate: Callable[[Location], int]) -> None:
         related = map(locate, problem.related)
         help = problem.help or "see the reference of the format"
         self.add(problem.code, locate(problem.part), problem.message, help, related, problem.severity)

@@ -9,7 +9,7 @@ import re
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
-from grx.values.labels import Value
+from grx.values import Value
 from grx.values.predicates import Attribute, Comparison, Constant, Expression, InEdge, Operation
 
 Word: TypeAlias = tuple[str, int]  # a token as it stands in the file, quotes included, and its offset

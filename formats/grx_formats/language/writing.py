@@ -5,14 +5,19 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from grx.errors import GrxError
-from grx.values import predicates
-from grx.values.directions import Directions
-from grx.values.grammar import Grammar
-from grx.values.graph import Graph
-from grx.values.labels import Distribution, Label, Nonterminal, Value
-from grx.values.productions import Image, Production, Rule
-from grx.values.settings import Settings
+from grx import (
+    Directions,
+    Distribution,
+    Grammar,
+    Graph,
+    GrxError,
+    Image,
+    Nonterminal,
+    Production,
+    Rule,
+    Settings,
+)
+from grx.values import Label, Value, predicates
 from grx_formats.language.graphs import is_number, looks_like_ie
 from grx_formats.language.reading import VERSION
 

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from grx.values.arrays import Floats
-from grx.values.ink import Ink
-from grx.values.picture import Chart, Layer, Pair, Panel, Tone, as_layer
+from grx import Graph, Ink
+from grx.values import Floats
+from grx.values.picture import Chart, Layer, Pair, Panel, Tone
 from grx_formats.pictures.marks import Move, draw_ink, draw_layer, node_texts
 from grx_formats.pictures.placing import flat
 from grx_formats.pictures.style import GREY, LOOKS, SERIES_COLOURS, SERIES_MARKERS, SMALL, shown, width_of
@@ -89,7 +89,7 @@ def _in_points(width: float, height: float, draw: Callable[[Axes], None]) -> Cel
 
 
 def panel_cell(panel: Panel, room: float) -> Cell:
-    layers = [part if isinstance(part, Ink) else as_layer(part) for part in panel.layers]
+    layers = [part if isinstance(part, Ink) else _as_layer(part) for part in panel.layers]
     if any(isinstance(part, Ink) for part in layers):  # ids would only hide the ink
         layers = [p if isinstance(p, Ink) else replace(p, node_texts=p.node_texts or {}) for p in layers]
     frame = _Frame(layers, room)
@@ -100,8 +100,8 @@ def pair_cell(pair: Pair, room: float) -> Cell:
     mapping = np.asarray(pair.mapping)
     sources = np.flatnonzero(mapping >= 0)
     sides = (
-        _toned(as_layer(pair.left), sources, "extra"),
-        _toned(as_layer(pair.right), mapping[sources], "missing"),
+        _toned(_as_layer(pair.left), sources, "extra"),
+        _toned(_as_layer(pair.right), mapping[sources], "missing"),
     )
     left, right = (_Frame([side], room) for side in sides)
     gap, height = room / 5, max(left.height, right.height)
@@ -157,3 +157,7 @@ def series_style(number: int) -> dict[str, Any]:
         "markersize": 4,
         "linewidth": 1.4,
     }
+
+
+def _as_layer(given: Graph | Layer) -> Layer:
+    return given if isinstance(given, Layer) else Layer(given)

@@ -5,14 +5,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from grx.errors import GrxError
-from grx.interfaces.format import Format
-from grx.options import option
-from grx.values.grammar import Grammar
-from grx.values.graph import Graph
-from grx.values.ink import Ink
-from grx.values.picture import MOST_PANELS, Chart, Layer, Pair, Panel, Picture
-from grx.values.settings import Settings
+from grx import Format, Grammar, Graph, GrxError, Ink, Settings, limits, option
+from grx.values.picture import Chart, Layer, Pair, Panel, Picture
 from grx_formats.items import warn
 
 
@@ -25,14 +19,14 @@ class Pictures(Format):
         from grx_formats.pictures.page import render
 
         panels = list(
-            islice((panel for item in items for panel in _panels(item, len(items) > 1)), MOST_PANELS + 1)
+            islice((panel for item in items for panel in _panels(item, len(items) > 1)), limits.PANELS + 1)
         )
         if not panels:
             raise GrxError("there is nothing to draw")
-        if len(panels) > MOST_PANELS:
-            warn(path, f"only the first {MOST_PANELS} panels are drawn")
+        if len(panels) > limits.PANELS:
+            warn(path, f"only the first {limits.PANELS} panels are drawn")
         frame = next((item for item in items if isinstance(item, Picture)), Picture(()))
-        picture = Picture(panels[:MOST_PANELS], frame.title, frame.legend, frame.columns)
+        picture = Picture(panels[: limits.PANELS], frame.title, frame.legend, frame.columns)
         if not render(picture, file, path.suffix[1:].lower(), self.dpi):
             warn(path, "no installed font has some of the characters; an SVG picture keeps them as text")
 

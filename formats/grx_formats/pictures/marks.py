@@ -10,10 +10,8 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from grx.values.arrays import Floats
-from grx.values.graph import Graph
-from grx.values.ink import Ink
-from grx.values.labels import Distribution, Label, Nonterminal
+from grx import Distribution, Graph, Ink, Nonterminal
+from grx.values import Floats, Label
 from grx.values.picture import Layer, Tone
 from grx_formats.pictures.style import GREY, LOOKS, SMALL, shown
 

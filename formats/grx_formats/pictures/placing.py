@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from grx.values.arrays import Floats, Ints
-from grx.values.directions import LINK, Directions
-from grx.values.graph import Graph
-from grx.values.labels import Distribution, Label
+from grx import Directions, Distribution, Graph
+from grx.values import LINK, Floats, Ints, Label
 
 _TURN, _TILT = math.radians(30), math.radians(20)
 _VIEW = np.array(  # from 3D, with the y axis still pointing up

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
+from grx.values import Floats, Ints
+from grx_geometry import inlined, inner
 from grx_ink.kernels.paths import (
     BEND,
     CORNER,
@@ -53,7 +53,7 @@ def _headings(points: Points, path: Ints, lengths: Floats, count: int, ring: boo
     return pieces
 
 
-@leaf
+@inlined
 def _sharpness(headings: Floats, place: int, span: int, ring: bool) -> float:
     """The turn at a place, less the turn on either side: all of it at a corner, and none on a circle."""
     at, after = place + _MARGIN, len(headings) - 2 * _MARGIN - place
@@ -78,7 +78,7 @@ def _scores(headings: Floats, ring: bool, least: float) -> Floats:
     return scores
 
 
-@leaf
+@inlined
 def _is_peak(scores: Floats, place: int, ring: bool) -> bool:
     for other in range(place - 2 * _STEPS + 1, place + 2 * _STEPS):
         if ring or 0 <= other < len(scores):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from grx.jit import kernel
-from grx.values.ink import Grey
+from grx.values import Grey
+from grx_geometry import kernel
 from grx_ink.kernels.corners import with_bends, with_corners
 from grx_ink.kernels.fit import centre, fit_dots, fit_ends
 from grx_ink.kernels.joints import fit_joints

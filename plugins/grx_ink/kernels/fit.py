@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
-from grx.values.ink import Grey
+from grx.values import Floats, Grey, Ints
+from grx_geometry import inlined, inner
 from grx_ink.kernels.gauge import shade, to_edge
 from grx_ink.kernels.paths import (
     DOT,
@@ -65,7 +64,7 @@ def centre(net: Net, line: Line, dark: Grey, rounds: int) -> None:
         _smooth(points, path, ring, span)
 
 
-@leaf
+@inlined
 def _cap(points: Points, radii: Floats, path: Ints) -> int:
     """Where the stroke reaches its full width. Before that, the skeleton may run into a corner of the tip."""
     cap, best = 0, 0.0

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from grx.jit import leaf
-from grx.values.ink import Grey
+from grx.values import Grey
+from grx_geometry import inlined
 
 
-@leaf
+@inlined
 def shade(dark: Grey, point: complex) -> float:
     """The darkness between pixels."""
     if not (0 <= point.real < dark.shape[1] - 1 and 0 <= point.imag < dark.shape[0] - 1):
@@ -18,7 +18,7 @@ def shade(dark: Grey, point: complex) -> float:
     return float(upper + down * (lower - upper))
 
 
-@leaf
+@inlined
 def to_edge(dark: Grey, point: complex, direction: complex, peak: float, reach: float) -> float:
     """How far it is to where the darkness has fallen to half of `peak`, or infinity if past `reach`."""
     step, distance, before = max(0.7, reach / 12), 0.0, peak

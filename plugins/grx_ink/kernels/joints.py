@@ -6,16 +6,15 @@ junctions crowd, the centre line is the better guess.
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Ints
-from grx.values.ink import Grey
+from grx.values import Grey, Ints
+from grx_geometry import inlined, inner
 from grx_ink.kernels.gauge import shade, to_edge
 from grx_ink.kernels.paths import CORNER, Line, Net, Points, arm, arms, dot, leave, norm, straighten, unit
 
 _STRAIGHT = 0.96  # the cosine of the most that a straight arm turns within two widths
 
 
-@leaf
+@inlined
 def _direction(net: Net, line: Line, path: Ints, anchor: int) -> complex:
     """The way that an arm runs on from its anchor, or 0 if it is too short or too curved to say."""
     points, radius, last = line.points, line.radii[path[0]], len(path) - 1

@@ -5,9 +5,8 @@ Pixels are numbered row by row, and `stride` is the length of a row.
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Ints
-from grx.values.ink import Grey
+from grx.values import Grey, Ints
+from grx_geometry import inlined, inner
 
 RIM = 2  # pixels of blank paper around the darkness, so that no step needs to look out for the border
 
@@ -50,7 +49,7 @@ def _add_faint_strokes(dark: Grey, mask: Grey, pixels: Ints, stride: int, level:
             mask[p] = 0.55 * peak < blurred[p] < level / 2
 
 
-@leaf
+@inlined
 def _reconnect(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float, faint: float) -> None:
     """Lead faint strokes on through the few pixels beside a dark stroke, which outshines them."""
     for p in pixels:

@@ -5,9 +5,8 @@ The paper's brightness is measured on a coarse grid of cells, so that the lighti
 
 import numpy as np
 
-from grx.jit import inner, kernel, leaf
-from grx.values.arrays import Floats, Ints
-from grx.values.ink import Grey
+from grx.values import Floats, Grey, Ints
+from grx_geometry import inlined, inner, kernel
 from grx_ink.kernels.mask import RIM
 
 _VISIBLE = 8  # grey levels: anything fainter is paper, even in a scan without noise
@@ -129,7 +128,7 @@ def _sample(image: Grey, flip: int, ys: Ints, xs: Ints) -> tuple[Grey, float]:
     return samples, tenths / 10 if min(len(ys), len(xs)) > 4 else 0.0  # a tiny image may have no calm cell
 
 
-@leaf
+@inlined
 def _fill_dents(cells: Floats, noise: float) -> None:
     """Raise the cells that are darker than both of two opposite neighbours: a stroke all but covers them."""
     rows, columns = cells.shape
@@ -161,7 +160,7 @@ def _paper(samples: Grey, noise: float, spread: float) -> Floats:
     return cells
 
 
-@leaf
+@inlined
 def _between(pixel: int, pixels: int, cells: int) -> tuple[int, int, float]:
     """The two cells to interpolate between at a pixel, and the weight of the second."""
     place = (pixel + 0.5) * cells / pixels - 0.5

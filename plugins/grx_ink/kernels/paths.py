@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
+from grx.values import Floats, Ints
+from grx_geometry import inlined, inner
 
 Points: TypeAlias = NDArray[np.complex128]
 
@@ -69,7 +69,7 @@ def retrace(net: Net, kinds: Ints, dropped: Ints) -> Net:
     return trace(links[:count], kinds)
 
 
-@leaf
+@inlined
 def arms(net: Net) -> int:
     """Each path is two arms, one from each of its ends: path i has the arms 2i and 2i + 1."""
     return 2 * len(net.starts) - 2
@@ -81,12 +81,12 @@ def arm(net: Net, number: int) -> Ints:
     return net.route[net.starts[number // 2] : net.starts[number // 2 + 1]][:: 1 - 2 * (number % 2)]
 
 
-@leaf
+@inlined
 def is_ring(net: Net, path: Ints) -> bool:
     return bool(path[0] == path[-1] and net.degrees[path[0]] == 2)
 
 
-@leaf
+@inlined
 def mean_on(values: Floats, path: Ints) -> float:
     total = 0.0
     for point in path:
@@ -94,17 +94,17 @@ def mean_on(values: Floats, path: Ints) -> float:
     return total / len(path)
 
 
-@leaf
+@inlined
 def norm(vector: complex) -> float:
     return math.sqrt(vector.real * vector.real + vector.imag * vector.imag)
 
 
-@leaf
+@inlined
 def unit(vector: complex) -> complex:
     return vector * (1 / max(norm(vector), 1e-12))
 
 
-@leaf
+@inlined
 def dot(a: complex, b: complex) -> float:
     return a.real * b.real + a.imag * b.imag
 
@@ -118,7 +118,7 @@ def arc_lengths(points: Points, path: Ints) -> Floats:
     return lengths
 
 
-@leaf
+@inlined
 def leave(points: Points, path: Ints, start: int, distance: float) -> int:
     """The first place on `path` after `start` that is `distance` away from it, or else the last place."""
     place = start
@@ -127,7 +127,7 @@ def leave(points: Points, path: Ints, start: int, distance: float) -> int:
     return place
 
 
-@leaf
+@inlined
 def farthest(points: Points, path: Ints, first: int, last: int) -> tuple[int, float]:
     """The place between `first` and `last` that strays most from the segment between them, and how far."""
     start, chord = points[path[first]], points[path[last]] - points[path[first]]
@@ -140,7 +140,7 @@ def farthest(points: Points, path: Ints, first: int, last: int) -> tuple[int, fl
     return place, math.sqrt(most)
 
 
-@leaf
+@inlined
 def straighten(points: Points, widths: Floats, path: Ints, anchor: int) -> None:
     """Lay the points before the place `anchor` in a line. Their widths no longer count."""
     for i in range(1, anchor):

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from grx.jit import inner, kernel, leaf
-from grx.values.arrays import Floats, Ints
-from grx.values.ink import Grey
+from grx.values import Floats, Grey, Ints
+from grx_geometry import inlined, inner, kernel
 from grx_ink.kernels.paths import Points, dot, norm
 
 
@@ -23,7 +22,7 @@ def measure(points: Points, starts: Ints) -> tuple[complex, complex, float]:
     return low, high, length
 
 
-@leaf
+@inlined
 def _segment(dark: Grey, a: complex, b: complex, radius: float) -> None:
     if (b.imag, b.real) < (a.imag, a.real):
         a, b = b, a

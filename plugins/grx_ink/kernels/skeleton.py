@@ -8,9 +8,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
-from grx.values.ink import Grey
+from grx.values import Floats, Grey, Ints
+from grx_geometry import inlined, inner
 from grx_ink.kernels.paths import Points
 
 Depths: TypeAlias = NDArray[np.uint16]
@@ -43,7 +42,7 @@ def _depths(size: int, pixels: Ints, stride: int) -> Depths:
     return depth
 
 
-@leaf
+@inlined
 def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
     """Remove what can go of `layer`, from each side in turn. Counts the rest, now at its front."""
     count, before = len(layer), -1

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Ints
+from grx.values import Ints
+from grx_geometry import inlined, inner
 from grx_ink.kernels.paths import Line, Net, arm, arms, dot, leave, norm, unit
 
 _OVERLAP = 10  # widths: how far two strokes may run into each other and still make one node
 _WAIST, _TAIL = 1.1, 1.2  # widths: how wide a stem must be to hold two strokes
 
 
-@leaf
+@inlined
 def _width(line: Line, path: Ints, first: int, last: int) -> float:
     total = 0.0
     for point in path[first : last + 1]:
@@ -36,7 +36,7 @@ def _forks(net: Net, line: Line, node_arms: Ints, number: int, longest: float) -
     return True
 
 
-@leaf
+@inlined
 def _lead(line: Line, path: Ints, target: complex) -> None:
     """Bend the start of an arm towards `target`, along a parabola that joins the rest smoothly."""
     points, radius = line.points, line.radii[path[0]]

@@ -5,8 +5,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
+from grx.values import Floats, Ints
+from grx_geometry import inlined, inner
 from grx_ink.kernels.paths import (
     BEND,
     END,
@@ -68,7 +68,7 @@ def _profile(line: Line, path: Ints, profile: Floats) -> tuple[int, float]:
     return pieces, sums[pieces, 0] / sums[pieces, 2]
 
 
-@leaf
+@inlined
 def _rounded(value: float, scale: float) -> float:
     return float(np.rint(value * scale) / scale)
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Ints
+from grx.values import Ints
+from grx_geometry import inlined, inner
 from grx_ink.kernels.paths import DOT, Line, Net, arc_lengths, arm, arms, norm, retrace
 
 _STUB = 0.6  # widths: a stroke whose centre line is shorter is a dot
@@ -11,7 +11,7 @@ _CORNER = 1.45  # radii: how far the corner of a square end lies from the skelet
 _GRAIN = 6.0  # pixels: the least width by which spurs are judged, as the pixels themselves make bumps
 
 
-@leaf
+@inlined
 def _stays_within(line: Line, path: Ints, radius: float, swell: float, margin: float) -> bool:
     """Whether a path's ink stands out of a disc at its first point by less than `margin`.
 

@@ -7,14 +7,14 @@ between two links of a chain are counted. Without coordinates there is no order:
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
+from grx.values import Ints
+from grx_geometry import fit_similarity, inlined, inner, paired_moments
 from grx_matchers.cliques.rings import LARGEST
-from grx_matchers.shapes import FREE, Mesh, align
+from grx_matchers.shapes import Mesh
 
 _CHOOSE = np.array([[math.comb(n, k) for k in range(LARGEST + 1)] for n in range(LARGEST + 1)], np.float64)
 _FACTORIAL = np.array([math.factorial(n) for n in range(LARGEST + 1)], np.float64)
@@ -30,49 +30,47 @@ class Odds(NamedTuple):
     ordered: bool
 
 
-class Scratch(NamedTuple):
-    links: Ints  # (link, 2): the places in both rings of each consistent pair
-    nulls: Ints  # how many of the data ring's first places are null, going round twice
-    fills: Floats  # (link, links ahead): the weight of all ways to fill the gap
-    clear: Floats  # and of those that hold no consistent pair
-    weights: Floats
-    chain: Ints
-    members: Ints
-    covariance: Floats
-    rotation: Floats
-
-
-@inner
-def new_scratch() -> Scratch:
-    size = LARGEST + 2
-    return Scratch(
-        np.zeros((size, 2), np.int64),
-        np.zeros(2 * size, np.int64),
-        np.zeros((size, size)),
-        np.zeros((size, size)),
-        np.zeros(size),
-        np.zeros(size, np.int64),
-        np.zeros(size, np.int64),
-        np.zeros((3, 3)),
-        np.zeros((3, 3)),
+_SIZE = LARGEST + 2
+SCRATCH = np.dtype(
+    (
+        np.record,  # unlike a tuple of arrays, it needs no counting of references when it is passed on
+        [
+            ("links", np.int64, (_SIZE, 2)),  # the places in both rings of each consistent pair
+            (
+                "nulls",
+                np.int64,
+                2 * _SIZE,
+            ),  # how many of the data ring's first places are null, going round twice
+            (
+                "fills",
+                np.float64,
+                (_SIZE, _SIZE),
+            ),  # (link, links ahead): the weight of all ways to fill the gap
+            ("clear", np.float64, (_SIZE, _SIZE)),  # and of those that hold no consistent pair
+            ("weights", np.float64, _SIZE),
+            ("chain", np.int64, _SIZE),
+            ("members", np.int64, _SIZE),
+        ],
     )
+)
+Scratch: TypeAlias = Any  # a record of SCRATCH
 
 
-@leaf
+@inlined
 def entries(p: int, q: int, ordered: bool) -> float:
     """The size of the dictionary for rings of p and q neighbours."""
     short = min(p, q)
     return _CHOOSE[max(p, q), short] * (max(short, 1) if ordered else _FACTORIAL[short])  # type: ignore[no-any-return]
 
 
-@leaf
+@inner
 def unrelated_sum(p: int, nulls: int, q: int, odds: Odds) -> float:
     """The sum over the dictionary of the rings' factors, when no pair is consistent."""
     ways = entries(p, q, odds.ordered) / _CHOOSE[max(p, q), min(p, q)]
     return ways * _fill(p, nulls, q, p <= q, odds) * odds.null ** abs(p - q)  # type: ignore[no-any-return]
 
 
-@leaf
+@inlined
 def clique_sum(a: Mesh, j: int, b: Mesh, i: int, mapping: Ints, odds: Odds, scratch: Scratch) -> float:
     """The terms of eq. 7 or eq. 11 that the model clique of i gives to the data clique of j."""
     p, q, count = a.offsets[j + 1] - a.offsets[j], b.offsets[i + 1] - b.offsets[i], 0
@@ -100,7 +98,7 @@ def clique_sum(a: Mesh, j: int, b: Mesh, i: int, mapping: Ints, odds: Odds, scra
     return centre * ((rest if rest > 1e-12 * unrelated else 0.0) + dummies * weighed)
 
 
-@leaf
+@inner
 def _fill(data: int, nulls: int, model: int, data_shorter: bool, odds: Odds) -> float:
     """The weight of all ways to pair the shorter ring's nodes in a gap: in order, and all wrongly."""
     if data_shorter:
@@ -112,19 +110,19 @@ def _fill(data: int, nulls: int, model: int, data_shorter: bool, odds: Odds) -> 
     return total
 
 
-@leaf
+@inlined
 def _between(scratch: Scratch, first: int, second: int, side: int, length: int) -> int:
     """The number of places on a ring between two links, going forwards."""
     gap: int = scratch.links[second, side] - scratch.links[first, side] - 1
     return gap + length if gap < 0 else gap
 
 
-@leaf
+@inlined
 def _ahead(link: int, steps: int, count: int) -> int:
     return link + steps - count if link + steps >= count else link + steps
 
 
-@leaf
+@inner
 def _fill_gaps(p: int, q: int, count: int, odds: Odds, scratch: Scratch) -> None:
     for place in range(p):
         scratch.nulls[p + place + 1] = scratch.nulls[p] + scratch.nulls[place + 1]
@@ -137,13 +135,13 @@ def _fill_gaps(p: int, q: int, count: int, odds: Odds, scratch: Scratch) -> None
             scratch.fills[link, steps] = _fill(data, nulls, model, p <= q, odds)
 
 
-@leaf
+@inlined
 def _in_order(scratch: Scratch, first: int, middle: int, last: int, q: int) -> bool:
     """Whether the model ring has `middle` strictly between the other two links."""
     return _between(scratch, first, middle, 1, q) < _between(scratch, first, last, 1, q)
 
 
-@leaf
+@inner
 def _ordered_gain(q: int, count: int, odds: Odds, scratch: Scratch) -> float:
     """Eq. 7: each consistent pair of an entry adds right - wrong, so sum over all chains, link by link."""
     total, ending = 0.0, scratch.weights
@@ -159,7 +157,7 @@ def _ordered_gain(q: int, count: int, odds: Odds, scratch: Scratch) -> float:
     return total
 
 
-@leaf
+@inner
 def _unordered_gain(p: int, q: int, count: int, odds: Odds, scratch: Scratch) -> float:
     """Eq. 7 over all injections: only the number of consistent pairs matters, with distinct model nodes."""
     sets = scratch.weights
@@ -178,7 +176,7 @@ def _unordered_gain(p: int, q: int, count: int, odds: Odds, scratch: Scratch) ->
     return total
 
 
-@leaf
+@inner
 def _clear_gaps(q: int, count: int, odds: Odds, scratch: Scratch) -> None:
     """Take from each gap's fillings those that hold a consistent pair, by the first such pair."""
     for link in range(count):
@@ -191,7 +189,7 @@ def _clear_gaps(q: int, count: int, odds: Odds, scratch: Scratch) -> None:
             scratch.clear[link, steps] = weight if weight > 1e-12 * scratch.fills[link, steps] else 0.0
 
 
-@leaf
+@inlined
 def _chain_sums(
     a: Mesh, j: int, b: Mesh, centred: bool, q: int, count: int, mapping: Ints, odds: Odds, scratch: Scratch
 ) -> tuple[float, float]:
@@ -224,9 +222,8 @@ def _chain_sums(
         weight = weights[depth - 1] * scratch.clear[link, count + first - link]
         plain += weight * odds.wrong**depth
         if weight and depth + centred >= 3:
-            fit = align(
-                a, members[1 - centred : depth + 1], b, mapping, FREE, scratch.covariance, scratch.rotation
-            )
+            moments = paired_moments(a.points, members[1 - centred : depth + 1], b.points, mapping)
+            fit = fit_similarity(moments, a.dimensions, True, 0.0)
             weight *= math.exp(-0.5 * (fit.distance / odds.sigma) ** 2)  # eq. 10
         weighed += weight * odds.right**depth
     return weighed, plain

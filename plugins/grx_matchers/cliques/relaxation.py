@@ -1,14 +1,15 @@
 """The MAP rule of eq. 3, applied to each node in turn."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from grx.jit import inner, kernel, leaf
-from grx.values.arrays import Floats, Ints
-from grx_matchers.cliques.dictionary import Odds, Scratch, clique_sum, entries, new_scratch, unrelated_sum
+from grx.values import Floats, Ints
+from grx_geometry import inlined, inner, kernel
+from grx_matchers.cliques.dictionary import SCRATCH, Odds, clique_sum, entries, unrelated_sum
 from grx_matchers.cliques.rings import Rings
-from grx_matchers.rivals import Rivals
+from grx_matchers.posteriors import Posteriors
 
 _TIE = 1 + 1e-9  # a node moves only for more than rounding
 
@@ -19,16 +20,16 @@ class Memo(NamedTuple):
     terms: Floats  # by model clique
     stamps: Ints  # which summing each of them is from; the last entry counts the summings
     unrelated: Floats  # by ring length: the term of a model clique that holds no partner
-    scratch: Scratch
+    scratch: NDArray[Any]  # one record of SCRATCH
 
 
 @inner
 def new_memo(b: Rings) -> Memo:
     size = len(b.order)
-    return Memo(np.zeros(size), np.zeros(size + 1, np.int64), np.zeros(len(b.census)), new_scratch())
+    return Memo(np.zeros(size), np.zeros(size + 1, np.int64), np.zeros(len(b.census)), np.zeros(1, SCRATCH))
 
 
-@leaf
+@inner
 def clique_probability(a: Rings, j: int, b: Rings, mapping: Ints, odds: Odds, memo: Memo) -> float:
     """P(Γj) of eq. 7 or eq. 11. Only the model cliques that hold one of its partners are visited."""
     start, end, nulls = a.mesh.offsets[j], a.mesh.offsets[j + 1], 0
@@ -45,29 +46,29 @@ def clique_probability(a: Rings, j: int, b: Rings, mapping: Ints, odds: Odds, me
             i = _holder(b, mapping[node], node == j, rank)
             if memo.stamps[i] != memo.stamps[-1]:
                 total -= _remembered(b, i, memo)
-                memo.terms[i] = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch)
+                memo.terms[i] = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch[0])
                 memo.stamps[i] = memo.stamps[-1]
                 total += memo.terms[i]
     return total / _dictionary_size(a, j, b, odds)
 
 
 @kernel
-def sweep(a: Rings, nodes: Ints, b: Rings, mapping: Ints, odds: Odds, rivals: Rivals) -> int:
+def sweep(a: Rings, nodes: Ints, b: Rings, mapping: Ints, odds: Odds, posteriors: Posteriors) -> int:
     """Give each of `nodes` its best label, and count the changes.
 
-    `rivals` is the unary factor of eq. 3. If it is empty, every label is as likely as any other.
+    `posteriors` is the unary factor of eq. 3. If it is empty, every label is as likely as any other.
     """
-    memo, m, free = new_memo(b), len(b.order), not len(rivals.partners)
+    memo, m, free = new_memo(b), len(b.order), not len(posteriors.partners)
     joint, changes = 0.0, 0
     for j in range(0 if free else len(mapping)):
         joint += clique_probability(a, j, b, mapping, odds, memo)  # eq. 8, but for its constant
-    labels = np.full((m if free else rivals.partners.shape[1]) + 1, -1)
+    labels = np.full((m if free else posteriors.partners.shape[1]) + 1, -1)
     unary, gains = np.zeros(len(labels)), np.zeros(len(labels))
     for u in nodes:
         count, lacking = 1, 1.0  # label 0 is the null
         for rank in range(len(labels) - 1):
             label, weight = (
-                (b.order[rank], 1.0) if free else (rivals.partners[u, rank], rivals.weights[u, rank])
+                (b.order[rank], 1.0) if free else (posteriors.partners[u, rank], posteriors.weights[u, rank])
             )
             if label >= 0:
                 labels[count], unary[count], count, lacking = label, weight, count + 1, lacking - weight
@@ -86,7 +87,7 @@ def sweep(a: Rings, nodes: Ints, b: Rings, mapping: Ints, odds: Odds, rivals: Ri
     return changes
 
 
-@leaf
+@inner
 def _local_priors(
     a: Rings, u: int, b: Rings, mapping: Ints, labels: Ints, odds: Odds, memo: Memo, sums: Floats
 ) -> None:
@@ -103,12 +104,12 @@ def _local_priors(
             mapping[u], gain = labels[rank], 0.0
             for holder in range(_holder_count(b, labels[rank], j == u)):
                 i = _holder(b, labels[rank], j == u, holder)
-                term = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch)
+                term = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch[0])
                 gain += term - _remembered(b, i, memo)
             sums[rank] += mismatched + gain / size
 
 
-@leaf
+@inlined
 def _holder_count(b: Rings, label: int, central: bool) -> int:
     """How many model cliques have the label at their centre, or else in their ring."""
     if not 0 <= label < len(b.order):
@@ -116,19 +117,19 @@ def _holder_count(b: Rings, label: int, central: bool) -> int:
     return 1 if central else b.holder_offsets[label + 1] - b.holder_offsets[label]
 
 
-@leaf
+@inlined
 def _holder(b: Rings, label: int, central: bool, rank: int) -> int:
     return label if central else b.holders[b.holder_offsets[label] + rank]
 
 
-@leaf
+@inlined
 def _remembered(b: Rings, i: int, memo: Memo) -> float:
     known = memo.stamps[i] == memo.stamps[-1]
     term: float = memo.terms[i] if known else memo.unrelated[b.mesh.offsets[i + 1] - b.mesh.offsets[i]]
     return term
 
 
-@leaf
+@inlined
 def _dictionary_size(a: Rings, j: int, b: Rings, odds: Odds) -> float:
     """|Θj|"""
     size = 0.0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grx.values.arrays import Ints
+from grx.values import Ints
 from grx_matchers.shapes import Mesh
 
 LARGEST = 12  # a clique keeps this many of a hub's neighbours: the nearest, or those of the highest degree

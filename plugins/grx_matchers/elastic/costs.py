@@ -1,51 +1,51 @@
 """How unlike two clouds are.
 
-Each fault counts by its logarithm, above a floor of noise, because a sloppy hand scales them all alike. The
-weights make the cost a negative log-likelihood, up to a constant: 0 for equal clouds.
+Each residual counts by its logarithm, above a floor of noise, because a sloppy hand scales them all alike.
+The weights make the cost a negative log-likelihood, up to a constant: 0 for equal clouds.
 """
 
 import math
 
 import numpy as np
 
-from grx.jit import kernel, leaf
-from grx_matchers.elastic.bends import Modes, modes
-from grx_matchers.elastic.cloud import CENSUS, ENDS, LOOPS, MARKS, Singles
-from grx_matchers.elastic.sketches import sketch, sketch_cost
-from grx_matchers.elastic.warp import ROUNDS, Faults, warp
+from grx.values import Singles
+from grx_geometry import inlined, kernel
+from grx_matchers.elastic.cloud import COMPONENTS, ENDS, LOOPS, TOPOLOGY
+from grx_matchers.elastic.histograms import histogram, histogram_cost
+from grx_matchers.elastic.registration import ROUNDS, Basis, Residuals, basis, warp
 
 WORST = 100.0  # between a blank and any drawing
-GLANCE = 3  # the rounds of a warp that only sorts out candidates
+SHORT_ROUNDS = 3  # the rounds of a warp that only sorts out candidates
 
-_OUTLIER = 2.0  # nearly every point pulls, so that a stroke too many costs dearly
-_WEIGHTS = Faults(3.0, 2.0, 1.0, 1.6)  # for an input a and a model b
-_FLOORS = Faults(0.0016, 0.0016, 0.14, 0.012)
-_ENDS, _LOOPS, _MARKS = 1.9, 2.5, 1.0  # of differences in the roots of these counts, which vary alike
+_OUTLIER = 2.0  # nearly every point targets, so that a stroke too many costs dearly
+_WEIGHTS = Residuals(3.0, 2.0, 1.0, 1.6)  # for an input a and a model b
+_FLOORS = Residuals(0.0016, 0.0016, 0.14, 0.012)
+_ENDS, _LOOPS, _COMPONENTS = 1.9, 2.5, 1.0  # of differences in the roots of these counts, which vary alike
 _HALF_FIT = 17.0
 
 
 @kernel
-def one_way(a: Singles, bends: Modes, b: Singles, rounds: int) -> float:
+def one_way(a: Singles, bends: Basis, b: Singles, rounds: int) -> float:
     """The cost of what is left wrong when `a` is warped onto `b`."""
-    faults = warp(a, bends, b, rounds, _OUTLIER).faults
-    return _warp_cost(faults, _swapped(faults))
+    residuals = Residuals(*warp(a, bends, b, rounds, _OUTLIER)[2])
+    return _warp_cost(residuals, _swapped(residuals))
 
 
 @kernel
-def both_ways(a: Singles, bends: Modes, b: Singles) -> tuple[float, float]:
+def both_ways(a: Singles, bends: Basis, b: Singles) -> tuple[float, float]:
     """The whole cost of `a` as a writing of `b`, and of `b` as a writing of `a`."""
-    none, rounds = np.empty((2, 0), np.float32), int(np.int64(ROUNDS))  # not a literal, to compile once
-    forth = warp(a, bends, b, rounds, _OUTLIER).faults
-    back = warp(b, modes(b, none), a, rounds, _OUTLIER).faults
-    shared = sketch_cost(sketch(a), sketch(b))
+    none = np.empty((2, 0), np.float32)
+    forth = Residuals(*warp(a, bends, b, ROUNDS, _OUTLIER)[2])
+    back = Residuals(*warp(b, basis(b, none), a, ROUNDS, _OUTLIER)[2])
+    shared = histogram_cost(histogram(a), histogram(b))
     return (
-        shared + _warp_cost(forth, back) + _census_cost(a[CENSUS], b[CENSUS]),
-        shared + _warp_cost(back, forth) + _census_cost(b[CENSUS], a[CENSUS]),
+        shared + _warp_cost(forth, back) + _topology_cost(a[TOPOLOGY], b[TOPOLOGY]),
+        shared + _warp_cost(back, forth) + _topology_cost(b[TOPOLOGY], a[TOPOLOGY]),
     )
 
 
-@leaf
-def _warp_cost(forth: Faults, back: Faults) -> float:
+@inlined
+def _warp_cost(forth: Residuals, back: Residuals) -> float:
     """From warping the input onto the model, and the model onto the input."""
     total, again = 0.0, _swapped(back)
     for k in range(len(forth)):
@@ -53,18 +53,18 @@ def _warp_cost(forth: Faults, back: Faults) -> float:
     return total
 
 
-@leaf
-def _swapped(faults: Faults) -> Faults:
-    return Faults(faults.miss_b, faults.miss_a, faults.unlikeness, faults.twist)
+@inlined
+def _swapped(residuals: Residuals) -> Residuals:
+    return Residuals(residuals.miss_b, residuals.miss_a, residuals.context_gap, residuals.twist)
 
 
-@leaf
-def _census_cost(given: Singles, model: Singles) -> float:
-    """Ends and loops tell crossing from touching. Only the input's surplus costs: a model's may be a slip."""
+@inlined
+def _topology_cost(given: Singles, model: Singles) -> float:
+    """Ends and loops tell crossing from touching. A model's surplus is free, as it may be one example's slip."""
     ends = math.sqrt(given[ENDS]) - math.sqrt(model[ENDS])
     loops = math.sqrt(given[LOOPS] + 0.5) - math.sqrt(model[LOOPS] + 0.5)
-    marks = math.sqrt(given[MARKS]) - math.sqrt(model[MARKS])
-    return _ENDS * max(ends, 0.0) + _LOOPS * max(loops, 0.0) + _MARKS * abs(marks)
+    components = math.sqrt(given[COMPONENTS]) - math.sqrt(model[COMPONENTS])
+    return _ENDS * max(ends, 0.0) + _LOOPS * max(loops, 0.0) + _COMPONENTS * abs(components)
 
 
 def fit(cost: float) -> float:

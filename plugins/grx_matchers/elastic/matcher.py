@@ -1,20 +1,15 @@
-"""Key points alone are unstable in handwriting, so `elastic` compares the curves between them."""
+"""`elastic` as a matcher of two graphs."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from grx import Graph, Match, Matcher, option, procrustes
-from grx.interfaces.modeller import Modeller, Scorer
-from grx.values.arrays import Floats
-from grx.values.variant import Family, Variant
-from grx_matchers.elastic import strokes
-from grx_matchers.elastic.merging import merge
+from grx import Graph, Match, Matcher, Variant, option, procrustes
+from grx.values import Floats
 from grx_matchers.elastic.pairing import Drawing, Pairing
-from grx_matchers.elastic.scoring import CloudScorer
 
 
-class Elastic(Matcher, Modeller):
+class Elastic(Matcher):
     """Lays the curves of one drawing on another's by a smooth warp. For handwriting."""
 
     rotate: bool = option(True, "Whether a turned copy is the same shape.")
@@ -34,9 +29,3 @@ class Elastic(Matcher, Modeller):
 
     def distances(self, query: Drawing, models: Sequence[Drawing]) -> Floats:
         return np.array([1 - Pairing.of(query, model, self.rotate).fit for model in models], np.float64)
-
-    def merge(self, examples: Sequence[Graph], most: int) -> Family:
-        return Family(merge(list(map(self.prepare, examples)), most, self.rotate), strokes.figures(examples))
-
-    def scorer(self, families: Sequence[Family]) -> Scorer:
-        return CloudScorer(families, self.rotate)

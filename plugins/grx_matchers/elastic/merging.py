@@ -5,20 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from grx.values.arrays import Floats, Ints
-from grx.values.variant import Variant
+from grx import Variant
+from grx.values import Floats, Ints
+from grx_matchers.elastic.histograms import histogram
 from grx_matchers.elastic.pairing import Drawing, Pairing
-from grx_matchers.elastic.sketches import sketch
 
 _CANDIDATES = 64  # the examples that may become medoids, which keeps the time linear
-_ALIKE = 0.05  # a medoid must bring the sketches nearer by this much in all, as a share of their square
+_ALIKE = 0.05  # a medoid must bring the histograms nearer by this much in all, as a share of their square
 _NEIGHBOURS, _CLOSE = 4, 0.4  # how many of its nearest join a medoid's mean, and from how far
 _DIGITS = 3
 
 
 def merge(examples: Sequence[Drawing], most: int, rotate: bool) -> list[Variant]:
     first, *rest = examples
-    examples = [first, *(example.facing(first) if rotate else example for example in rest)]
+    examples = [first, *(example.turned_to(first) if rotate else example for example in rest)]
     variants = []
     for medoid, count, others in _groups(examples, most):
         mean = _mean(examples[medoid], [examples[i] for i in others]).rounded(_DIGITS)
@@ -34,10 +34,12 @@ def _groups(examples: Sequence[Drawing], most: int) -> Iterator[tuple[int, int, 
     if len(examples) == 1:
         yield 0, 1, np.zeros(0, np.int64)
         return
-    sketches = np.array([sketch(example.cloud.points) for example in examples], np.float64)
+    histograms = np.array([histogram(example.cloud.points) for example in examples], np.float64)
     candidates = np.unique(np.linspace(0, len(examples) - 1, max(_CANDIDATES, most)).astype(np.int64))
-    norms = (sketches**2).sum(axis=1)
-    distances = (norms[candidates, None] + norms - 2 * sketches[candidates] @ sketches.T) / (norms.max() or 1)
+    norms = (histograms**2).sum(axis=1)
+    distances = (norms[candidates, None] + norms - 2 * histograms[candidates] @ histograms.T) / (
+        norms.max() or 1
+    )
     chosen = _medoids(distances, most)
     owners = chosen[distances[chosen].argmin(axis=0)]
     for row in np.unique(owners):

@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from grx.values.arrays import Bools, Floats, Ints
-from grx.values.variant import Comparison, Variant
-from grx_matchers.elastic.bends import NO_PASSENGERS, modes
-from grx_matchers.elastic.cloud import PART, WEIGHT, Cloud, Singles
-from grx_matchers.elastic.costs import GLANCE, WORST, both_ways, fit, one_way
-from grx_matchers.elastic.warp import ROUNDS, Warp, warp
+from grx import Comparison, Variant
+from grx.values import Bools, Floats, Ints, Singles
+from grx_matchers.elastic.cloud import PART, WEIGHT, Cloud
+from grx_matchers.elastic.costs import SHORT_ROUNDS, WORST, both_ways, fit, one_way
+from grx_matchers.elastic.registration import NO_QUERY_POINTS, ROUNDS, basis, warp
 
 _TURNS = 16
 _FOUND = 0.02  # the mean squared miss up to which a stroke counts as found
@@ -44,12 +43,14 @@ class Drawing:
         """Itself at turns all round, the first of which gives it that principal axis."""
         return [Drawing.of(self.variant, axis - self.axis + 2 * math.pi * k / _TURNS) for k in range(_TURNS)]
 
-    def facing(self, other: "Drawing") -> "Drawing":
+    def turned_to(self, other: "Drawing") -> "Drawing":
         """Itself at the turn that suits `other` best."""
         if self.blank or other.blank:
             return self
-        bends = modes(target := other.cloud.points, NO_PASSENGERS)
-        return min(self.turns(other.axis), key=lambda own: one_way(target, bends, own.cloud.points, GLANCE))
+        bends = basis(target := other.cloud.points, NO_QUERY_POINTS)
+        return min(
+            self.turns(other.axis), key=lambda own: one_way(target, bends, own.cloud.points, SHORT_ROUNDS)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ class Pairing:
 
     @classmethod
     def of(cls, a: Drawing, b: Drawing, rotate: bool) -> "Pairing":
-        return cls(a.facing(b) if rotate else a, b)
+        return cls(a.turned_to(b) if rotate else a, b)
 
     @property
     def blank(self) -> bool:
@@ -70,22 +71,22 @@ class Pairing:
         if self.blank:
             return fit(WORST * (self.a.blank != self.b.blank))
         a, b = self.a.cloud.points, self.b.cloud.points
-        return fit(sum(both_ways(a, modes(a, NO_PASSENGERS), b)) / 2)
+        return fit(sum(both_ways(a, basis(a, NO_QUERY_POINTS), b)) / 2)
 
     @cached_property
-    def forward(self) -> Warp:
-        """The warp of a onto b, with a's nodes and then its curves' points as passengers.
+    def forward(self) -> tuple[Singles, Singles]:
+        """The moved points and the misses when a is warped onto b. a's nodes and curves are query points.
 
         Strokes without a partner hardly pull, so that they stand out.
         """
         variant, cloud = self.a.variant, self.a.cloud
-        passengers = cloud.place(np.concatenate([variant.points, variant.course]))
-        return warp(cloud.points, modes(cloud.points, passengers), self.b.cloud.points, ROUNDS, _FOUND)
+        queries = cloud.place(np.concatenate([variant.points, variant.course]))
+        return warp(cloud.points, basis(cloud.points, queries), self.b.cloud.points, ROUNDS, _FOUND)[:2]
 
     @property
     def carried(self) -> Singles:
-        """Where the passengers arrive, in the coordinates of b's cloud."""
-        return self.forward.moved[:, 2 * self.a.cloud.points.shape[1] :]
+        """Where a's nodes and then its curves' points arrive, in the coordinates of b's cloud."""
+        return self.forward[0][:, 2 * self.a.cloud.points.shape[1] :]
 
     def mapping(self) -> Ints:
         """Nodes that the warp brings together, one to one. Like degrees settle close calls."""
@@ -111,7 +112,7 @@ class Pairing:
         found = np.zeros(len(variant) + len(variant.edges), np.bool_)
         if not self.blank:
             parts = cloud[PART].astype(np.int64) + len(variant)
-            misses = self.forward.misses[-len(parts) :] if back else self.forward.misses[: len(parts)]
+            misses = self.forward[1][-len(parts) :] if back else self.forward[1][: len(parts)]
             found = np.bincount(parts, cloud[WEIGHT] * (misses - _FOUND), len(found)) < 0
         nodes, edges = found[: len(variant)][::-1].copy(), found[len(variant) :]
         nodes[variant.edges[edges]] = True

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from grx import Graph, GrxError
-from grx.values.arrays import Floats
-from grx.values.labels import Attributes, as_attributes
+from grx.values import Attributes, Floats, as_attributes
 
 _NAME = "strokes"  # of a graph's attribute, and of a class's
 _COST = 1.5  # of any other number than the class's: a hurried hand may join many strokes

@@ -3,16 +3,16 @@
 import math
 from typing import TypeAlias
 
-from grx.jit import leaf
+from grx_geometry import inlined
+from grx_geometry.vectors import Vector, cross, dot, minus, norm_squared, plus, scaled, unit
 from grx_matchers.shapes import Freedom
-from grx_matchers.vectors import Vector, cross, dot, minus, norm_squared, plus, scaled, unit
 
 _FORBIDDEN_TURN, _ANY_TURN = 6.0, 1e-4
 
 Frame: TypeAlias = tuple[Vector, Vector, Vector, Vector]  # an origin, and three axes of one length
 
 
-@leaf
+@inlined
 def frame_of(first: Vector, second: Vector, third: Vector, spatial: bool) -> Frame:
     """Its origin is midway between the first two points, and its first axis runs from one to the other."""
     along = minus(second, first)
@@ -26,18 +26,18 @@ def frame_of(first: Vector, second: Vector, third: Vector, spatial: bool) -> Fra
     )
 
 
-@leaf
+@inlined
 def within(frame: Frame, place: Vector) -> Vector:
     offset = scaled(1 / norm_squared(frame[1]), minus(place, frame[0]))
     return dot(offset, frame[1]), dot(offset, frame[2]), dot(offset, frame[3])
 
 
-@leaf
+@inlined
 def placed(frame: Frame, u: Vector) -> Vector:
     return plus(plus(frame[0], scaled(u[0], frame[1])), plus(scaled(u[1], frame[2]), scaled(u[2], frame[3])))
 
 
-@leaf
+@inlined
 def transform_cost(frame: Frame, image: Frame, freedom: Freedom) -> float:
     """The cost of a turn or a stretch that is forbidden, and a trace of one for any turn."""
     sizes = norm_squared(frame[1]), norm_squared(image[1])

@@ -13,15 +13,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Bools, Floats, Ints
+from grx.values import Bools, Floats, Ints
+from grx_geometry import inlined, inner
+from grx_geometry.vectors import dot, gap_squared, row
 from grx_matchers.shapes import Freedom, Mesh
 from grx_matchers.traits import Traits, trait_evidence
-from grx_matchers.vectors import dot, gap_squared, row
 
 
-class Material(NamedTuple):
-    """A way in which shapes differ."""
+class DeformationPrior(NamedTuple):
+    """How much, and in what way, two shapes are expected to differ."""
 
     jitter: float  # expected, as a share of the spacing of the nodes
     shear: float  # the strength of an affine change, such as that of a new viewpoint
@@ -29,14 +29,14 @@ class Material(NamedTuple):
     whole: float  # log-odds in favour of a match that leaves no node of either graph over
 
 
-SUPPLE, STIFF, SMOOTH = range(3)
-MATERIALS = (
-    Material(0.1, 0.2, 0.2, 3.0),  # two objects of one kind
-    Material(0.13, 0.003, 0.003, 0.0),  # one object, measured roughly
-    Material(0.011, 0.022, 0.06, 1.0),  # one object, measured finely, in another pose
+FLEXIBLE, RIGID, SMOOTH = range(3)
+PRIORS = (
+    DeformationPrior(0.1, 0.2, 0.2, 3.0),  # two objects of one kind
+    DeformationPrior(0.13, 0.003, 0.003, 0.0),  # one object, measured roughly
+    DeformationPrior(0.011, 0.022, 0.06, 1.0),  # one object, measured finely, in another new_problem
 )
 
-STRENGTH_DOUBT = 1.2  # shape and rate of the inverse-gamma prior on the strength of a material's deformation
+STRENGTH_PRIOR = 1.2  # shape and rate of the inverse-gamma prior on the strength of the deformation
 _BEND_LENGTH = 1.2  # in units of the reach: the distance over which bending changes
 _REACH_GROWTH = 0.28  # the reach is twice the spacing at 25 nodes, and grows with this power of their number
 _LOCAL_JITTER = 0.4  # jitter follows a node's own spacing to this power
@@ -63,7 +63,7 @@ class Problem(NamedTuple):
     axes: Floats  # (3, m): the points of b again, laid out for vector instructions
     linked: Bools  # (n, n): the edges of a
     unary: Floats  # (n, m): what a pair scores whatever the others do
-    covariance: Floats  # (material, n, n): of the deformation, along each axis
+    covariance: Floats  # (PRIORS, n, n): of the deformation, along each axis
     edge_sums: Floats  # running sums of logs, for `edge_score`
     count_sums: Floats  # for `count_score`, and the constants of the Student density
     scale: float  # expected
@@ -71,7 +71,7 @@ class Problem(NamedTuple):
 
 
 @inner
-def pose(a: Patch, b: Patch, traits: Traits, freedom: Freedom) -> Problem:
+def new_problem(a: Patch, b: Patch, traits: Traits, freedom: Freedom) -> Problem:
     n, m, dimensions = len(a.nodes), len(b.nodes), a.mesh.dimensions
     spacing_a, spacing_b = _typical(a.spacing), _typical(b.spacing)
     axes, linked, unary = np.empty((3, m)), np.zeros((n, n), np.bool_), np.empty((n, m))
@@ -90,30 +90,30 @@ def pose(a: Patch, b: Patch, traits: Traits, freedom: Freedom) -> Problem:
     return Problem(a.mesh, b.mesh, axes, linked, unary, covariance, edge_sums, count_sums, scale, freedom)
 
 
-@leaf
+@inlined
 def edge_score(sums: Floats, kept: int, broken: int) -> float:
     return sums[0, kept] + sums[1, broken] - sums[2, kept + broken]  # type: ignore[no-any-return]
 
 
-@leaf
+@inlined
 def count_score(sums: Floats, matched: int, skipped: int) -> float:
     """The log-probability of one choice of matched nodes and partners, up to a term in matched + skipped."""
     return sums[0, matched] + sums[1, skipped]  # type: ignore[no-any-return]
 
 
-@leaf
+@inlined
 def linear_freedom(dimensions: int) -> int:
     """The number of parameters of a rotation and a scale."""
     return dimensions * (dimensions - 1) // 2 + 1
 
 
-@leaf
+@inlined
 def strength_shape(matched: int, dimensions: int) -> float:
     """The posterior shape of the deformation's strength: the prior's, plus half the degrees of freedom."""
-    return STRENGTH_DOUBT + max(dimensions * (matched - 1) - linear_freedom(dimensions), 0) / 2
+    return STRENGTH_PRIOR + max(dimensions * (matched - 1) - linear_freedom(dimensions), 0) / 2
 
 
-@leaf
+@inlined
 def _typical(values: Floats) -> float:
     total = 0.0
     for value in values:
@@ -126,14 +126,14 @@ def _covariance(a: Patch, spacing: float) -> Floats:
     points, n = a.mesh.points, len(a.nodes)
     reach_squared = (2 * spacing * (n / 25) ** _REACH_GROWTH) ** 2
     bend_squared = _BEND_LENGTH**2 * reach_squared
-    covariance, near, affine = np.empty((len(MATERIALS), n, n)), np.empty(n), np.empty(n)
+    covariance, near, affine = np.empty((len(PRIORS), n, n)), np.empty(n), np.empty(n)
     for i in range(n):
         own = (spacing * (a.spacing[i] / spacing) ** _LOCAL_JITTER) ** 2
         for other in range(n):
             near[other] = reach_squared / (1 + gap_squared(points, i, other) / bend_squared) ** 2
             affine[other] = dot(row(points, i), row(points, other))
-        for index in range(len(MATERIALS)):
-            jitter, shear, bending, _ = MATERIALS[index]
+        for index in range(len(PRIORS)):
+            jitter, shear, bending, _ = PRIORS[index]
             shift = jitter**2 * _FREE_SHIFT * reach_squared
             for other in range(n):
                 covariance[index, i, other] = shift + shear**2 * affine[other] + bending**2 * near[other]
@@ -159,10 +159,10 @@ def _edge_sums(a: Mesh, b: Mesh) -> Floats:
 @inner
 def _count_sums(n: int, m: int, dimensions: int) -> Floats:
     sums = np.zeros((3, n + 2))
-    prior = STRENGTH_DOUBT * math.log(STRENGTH_DOUBT) - math.lgamma(STRENGTH_DOUBT)
+    prior = STRENGTH_PRIOR * math.log(STRENGTH_PRIOR) - math.lgamma(STRENGTH_PRIOR)
     for count in range(n + 1):
         sums[0, count + 1] = sums[0, count] + math.log((count + _MATCHED) / max(m - count, 1))
         sums[1, count + 1] = sums[1, count] + math.log(count + _SKIPPED)
         shape = strength_shape(count, dimensions)
-        sums[2, count] = prior + math.lgamma(shape) - (shape - STRENGTH_DOUBT) * math.log(2 * math.pi)
+        sums[2, count] = prior + math.lgamma(shape) - (shape - STRENGTH_PRIOR) * math.log(2 * math.pi)
     return sums

@@ -1,21 +1,20 @@
-"""Cutting small patches out of a large cloud."""
+"""Cutting small patches out of a large graph."""
 
 import numpy as np
 
-from grx.jit import inner
-from grx.values.arrays import Ints
-from grx_matchers.growth.cloud import Cloud
+from grx.values import Ints
+from grx_geometry import inner, nearest
+from grx_geometry.vectors import Vector, minus, row, store
 from grx_matchers.growth.model import Patch
-from grx_matchers.growth.tree import nearest
+from grx_matchers.growth.neighbourhoods import Neighbourhoods
 from grx_matchers.shapes import Mesh
-from grx_matchers.vectors import Vector, minus, row, store
 
 
 @inner
-def around(cloud: Cloud, place: Vector, count: int) -> Ints:
+def around(surroundings: Neighbourhoods, place: Vector, count: int) -> Ints:
     """The nodes nearest to a place, nearest first."""
-    found = np.empty(min(count, len(cloud.spacing)), np.int64)
-    nearest(cloud.tree, place, found, np.empty(len(found)), np.empty((64, 3)))
+    found = np.empty(min(count, len(surroundings.spacing)), np.int64)
+    nearest(surroundings.tree, place, found, np.empty(len(found)), np.empty((64, 3)))
     return found
 
 
@@ -30,12 +29,12 @@ def select(nodes: Ints, partners: Ints, matched: bool) -> Ints:
 
 
 @inner
-def cut_patch(cloud: Cloud, first: Ints, others: Ints, slots: Ints) -> Patch:
+def cut_patch(surroundings: Neighbourhoods, first: Ints, others: Ints, slots: Ints) -> Patch:
     """The nodes `first` and then the `others`, moved so that the very first is at the origin.
 
-    `slots` is scratch space with an entry of -1 for each node of the cloud.
+    `slots` is scratch space with an entry of -1 for each node of the graph.
     """
-    whole, nodes, count, links = cloud.mesh, np.empty(len(first) + len(others), np.int64), 0, 0
+    whole, nodes, count, links = surroundings.mesh, np.empty(len(first) + len(others), np.int64), 0, 0
     for group in (first, others):
         for node in group:
             if slots[node] < 0:
@@ -48,7 +47,7 @@ def cut_patch(cloud: Cloud, first: Ints, others: Ints, slots: Ints) -> Patch:
         for edge in range(whole.offsets[node], whole.offsets[node + 1]):
             neighbours[links] = slots[whole.neighbours[edge]]
             links += neighbours[links] >= 0
-        spacing[slot], offsets[slot + 1] = cloud.spacing[node], links
+        spacing[slot], offsets[slot + 1] = surroundings.spacing[node], links
     for node in nodes[:count]:
         slots[node] = -1
     return Patch(Mesh(points, offsets, neighbours[:links], whole.dimensions), spacing, nodes[:count])

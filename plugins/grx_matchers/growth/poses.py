@@ -5,13 +5,12 @@ Along an evenly sampled outline every place looks like every other, and only the
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
-from grx_matchers.growth.cloud import Cloud
+from grx.values import Floats, Ints
+from grx_geometry import inlined, inner, nearest, rank_in
+from grx_geometry.vectors import ORIGIN, Vector, cross, norm_squared, row
 from grx_matchers.growth.frames import Frame, frame_of, placed, transform_cost, within
-from grx_matchers.growth.tree import nearest, rank_in
+from grx_matchers.growth.neighbourhoods import Neighbourhoods
 from grx_matchers.shapes import Freedom
-from grx_matchers.vectors import ORIGIN, Vector, cross, norm_squared, row
 
 _SHELL = 24  # nodes of b that are tried for an outer node of a
 _POSES = 6
@@ -20,7 +19,7 @@ _AS_GOOD = 1.25  # times the least cost
 
 
 @inner
-def posed_seeds(a: Cloud, base: Ints, probes: Ints, b: Cloud, freedom: Freedom) -> Ints:
+def global_seeds(a: Neighbourhoods, base: Ints, probes: Ints, b: Neighbourhoods, freedom: Freedom) -> Ints:
     """The images of the base in the poses under which the probes fit best, the best first. Often none."""
     spatial, points = a.mesh.dimensions == 3, b.mesh.points
     outer = _farthest(a.mesh.points, probes, ORIGIN)
@@ -54,7 +53,7 @@ def posed_seeds(a: Cloud, base: Ints, probes: Ints, b: Cloud, freedom: Freedom) 
     return seeds[:count]
 
 
-@leaf
+@inlined
 def _farthest(points: Floats, nodes: Ints, axis: Vector) -> Vector:
     """The place among `nodes` that is farthest from a line through the centre, or from the centre itself."""
     best, most = ORIGIN, -1.0
@@ -78,15 +77,15 @@ def _shell(points: Floats, place: Vector, count: int) -> Ints:
     return nodes
 
 
-@leaf
+@inlined
 def _image(points: Floats, outers: Ints, sides: Ints, pose: int, spatial: bool) -> Frame:
     return frame_of(
         ORIGIN, row(points, outers[pose // len(sides)]), row(points, sides[pose % len(sides)]), spatial
     )
 
 
-@leaf
-def _landing(b: Cloud, place: Vector, scratch: tuple[Ints, Floats, Floats]) -> tuple[int, float]:
+@inlined
+def _landing(b: Neighbourhoods, place: Vector, scratch: tuple[Ints, Floats, Floats]) -> tuple[int, float]:
     """The nearest node of b, and its squared distance."""
     nearest(b.tree, place, scratch[0], scratch[1], scratch[2])
     return scratch[0][0], scratch[1][0]

@@ -1,31 +1,43 @@
-"""The search on graphs that are taken whole.
+"""The search on graphs that are taken whole. It stops at the first stage after which the match is settled.
 
-First a glance from the pose of the whole and some from local seeds, then wide starts until enough of them
-agree, then a polish.
+1. Global pose: one narrow search from the seeds that lay the whole of a on the whole of b.
+2. Narrow searches from local seeds at several places.
+3. Wide searches from local seeds, until enough of them agree.
+
+Then the best match is refined: it is grown again from its own pairs, under each deformation prior.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
+from numba import njit
 
-from grx.jit import inner, kernel, leaf
-from grx.values.arrays import Ints
-from grx_matchers.growth.beam import Beam, Findings, enter_rivals, grow, new_findings, route
-from grx_matchers.growth.cloud import Cloud
-from grx_matchers.growth.model import MATERIALS, SMOOTH, STIFF, SUPPLE, Patch, Problem, pose
-from grx_matchers.growth.poses import posed_seeds
-from grx_matchers.growth.seeds import choose_base, choose_origins, choose_seeds
-from grx_matchers.rivals import Rivals, new_rivals
+from grx.values import Floats, Ints
+from grx_geometry import inner, kernel
+from grx_matchers.growth.beam import Beam, Results, enter_posteriors, grow, growth_order, new_results
+from grx_matchers.growth.model import FLEXIBLE, PRIORS, RIGID, SMOOTH, Patch, Problem, new_problem
+from grx_matchers.growth.neighbourhoods import Neighbourhoods
+from grx_matchers.growth.poses import global_seeds
+from grx_matchers.growth.seeds import choose_base, choose_origins, local_seeds
+from grx_matchers.posteriors import Posteriors, new_posteriors
 from grx_matchers.shapes import Freedom
 from grx_matchers.traits import Traits
 
-_GLANCES = 8
-_GLANCE = Beam(6, 5.0)
-_DEPTH, _POLISH_DEPTH = 8.0, 7.0
+F = TypeVar("F")
+
+_NARROW_SEARCHES = 8
+_NARROW = Beam(6, 5.0)
+_WIDE_DEPTH, _REFINING_DEPTH = 8.0, 7.0
 _SAME = 0.7  # the share of its pairs that a growth has in common with the best match, if they agree
-# Scores for each coordinate of a, past a margin. A strong match needs few votes. One that leaves no node of a
-# over needs no second vote if it is plain, and no polish if it is flawless.
-_STRONG, _PLAIN, _FLAWLESS, _MARGIN = 1.1, 1.75, 2.05, 11.0
+# The strength of a match is its score less _MARGIN, divided by the number of coordinates of a.
+_MARGIN = 11.0
+_STRONG = 1.1  # needs one vote past the quorum, where a weaker match needs three
+_CLEAR = 1.75  # needs only the quorum, if it leaves no node of a over
+_FLAWLESS = 2.05  # and then needs no refinement either
+
+# Compiled within its caller. As an `inner` function, each stage would optimise the whole beam search again.
+_stage = cast(Callable[[F], F], njit(inline="always"))
 
 
 class Effort(NamedTuple):
@@ -35,75 +47,125 @@ class Effort(NamedTuple):
 
 class Outcome(NamedTuple):
     mapping: Ints
-    rivals: Rivals
+    posteriors: Posteriors
     score: float
     converged: bool
 
 
-@kernel
-def search(a: Cloud, b: Cloud, traits: Traits, freedom: Freedom, effort: Effort) -> Outcome:
+class _Search(NamedTuple):
+    a: Neighbourhoods
+    b: Neighbourhoods
+    traits: Traits
+    problem: Problem
+    origins: Ints  # the nodes of a at which growths start
+    results: Results
+
+
+def search(a: Neighbourhoods, b: Neighbourhoods, traits: Traits, freedom: Freedom, effort: Effort) -> Outcome:
     """Match a, which has no more nodes than b."""
-    n, dimensions = len(a.spacing), a.mesh.dimensions
-    everyone, partners = np.arange(n), np.arange(len(b.spacing))
-    problem = pose(Patch(a.mesh, a.spacing, everyone), Patch(b.mesh, b.spacing, partners), traits, freedom)
-    findings, origins = new_findings(problem), choose_origins(a, min(effort.starts, n), everyone)
-    glances = min(_GLANCES, len(origins))
-    # In space a seed is more often missed, so that a nearly symmetric image of the truth gathers the votes.
-    quorum = 1 if dimensions == 2 else 6
-    votes, strength, settled, plain = 0, 0.0, False, False
-    for run in range(-1, glances + len(origins)):
-        rank, material, beam, count = _plan(max(run, 0), glances, effort)
-        base, record = choose_base(a, origins[rank], everyone), findings.best[0]
-        if run < 0:
-            seeds = posed_seeds(a, base, origins, b, freedom)
-        else:
-            seeds = choose_seeds(a, base, b, traits, freedom, count, run == 0)
-        if not len(seeds):
-            continue
-        if grow(problem, material, route(problem, base), seeds, beam, findings) > _SAME:
-            votes += 1
-        elif findings.best[0] > record:
-            votes = 1
-        strength = (findings.best[0] - _MARGIN) / (n * dimensions)
-        if run == glances - 1 and not (strength > _STRONG and votes > quorum):
-            votes = 0  # narrow beams make the same mistakes
-        plain = strength > _PLAIN and votes >= quorum and _is_complete(findings.mapping)
-        settled = plain or (run >= glances - 1 and votes >= quorum + (1 if strength > _STRONG else 3))
-        if settled:
-            break
-    for run in range(0 if plain and strength > _FLAWLESS else len(MATERIALS) + 1):
-        again = run == len(MATERIALS)  # each material once, then the best one from another side
-        order, seeds = _own_seed(problem, a, findings, 1 + again)
-        material = int(findings.best[1]) if again else run
-        grow(problem, material, order, seeds, Beam(effort.width // 3 + 1, _POLISH_DEPTH), findings)
-    rivals = new_rivals(n)
+    mapping, partners, weights, score, converged = _search(a, b, traits, freedom, effort)
+    return Outcome(mapping, Posteriors(partners, weights), score, converged)
+
+
+@kernel
+def _search(
+    a: Neighbourhoods, b: Neighbourhoods, traits: Traits, freedom: Freedom, effort: Effort
+) -> tuple[Ints, Ints, Floats, float, bool]:
+    n = len(a.spacing)
+    nodes, partners = np.arange(n), np.arange(len(b.spacing))
+    problem = new_problem(
+        Patch(a.mesh, a.spacing, nodes), Patch(b.mesh, b.spacing, partners), traits, freedom
+    )
+    origins, results = choose_origins(a, min(effort.starts, n), nodes), new_results(problem)
+    task = _Search(a, b, traits, problem, origins, results)
+
+    votes = _from_global_pose(task, nodes)
+    votes, settled = _narrow_searches(task, nodes, votes)
+    if not settled:
+        votes, settled = _wide_searches(task, nodes, votes, effort.width)
+    if not (_is_clear(task, votes) and _strength(task) > _FLAWLESS):
+        _refine(task, Beam(effort.width // 3 + 1, _REFINING_DEPTH))
+
+    posteriors = new_posteriors(n)
     for node in range(n):
-        enter_rivals(rivals, node, findings, node, partners)
-    return Outcome(findings.mapping, rivals, findings.best[0], settled or len(origins) == n)
+        enter_posteriors(posteriors, node, results, node, partners)
+    converged = settled or len(origins) == n
+    return results.mapping, posteriors.partners, posteriors.weights, results.best[0], converged
 
 
-@leaf
-def _plan(run: int, glances: int, effort: Effort) -> tuple[int, int, Beam, int]:
-    """Which origin a run starts from, its material, its beam and its number of seeds."""
-    if run < glances:
-        return run, (SMOOTH, SMOOTH, STIFF, SUPPLE)[run % 4], _GLANCE, _GLANCE.width
-    rank = run - glances
-    return rank, (SUPPLE, STIFF, SUPPLE)[rank % 3], Beam(effort.width, _DEPTH), 2 * effort.width
+@_stage
+def _from_global_pose(task: _Search, nodes: Ints) -> int:
+    """Returns the votes for the best match, as the other stages do."""
+    base = choose_base(task.a, task.origins[0], nodes)
+    seeds = global_seeds(task.a, base, task.origins, task.b, task.problem.freedom)
+    return _vote(task, base, seeds, SMOOTH, _NARROW, 0)
 
 
-@leaf
-def _is_complete(mapping: Ints) -> bool:
-    complete = True
-    for partner in mapping:
-        complete &= partner >= 0
-    return complete
+@_stage
+def _narrow_searches(task: _Search, nodes: Ints, votes: int) -> tuple[int, bool]:
+    """Narrow beams make the same mistakes, so their votes are kept only for a strong match."""
+    count = min(_NARROW_SEARCHES, len(task.origins))
+    for rank in range(count):
+        if _is_clear(task, votes):
+            return votes, True
+        base = choose_base(task.a, task.origins[rank], nodes)
+        seeds = local_seeds(task.a, base, task.b, task.traits, task.problem.freedom, _NARROW.width, rank == 0)
+        votes = _vote(task, base, seeds, (SMOOTH, SMOOTH, RIGID, FLEXIBLE)[rank % 4], _NARROW, votes)
+    settled = _strength(task) > _STRONG and votes > _quorum(task)
+    return votes * settled, settled
+
+
+@_stage
+def _wide_searches(task: _Search, nodes: Ints, votes: int, width: int) -> tuple[int, bool]:
+    for rank, origin in enumerate(task.origins):
+        base = choose_base(task.a, origin, nodes)
+        seeds = local_seeds(task.a, base, task.b, task.traits, task.problem.freedom, 2 * width, False)
+        votes = _vote(
+            task, base, seeds, (FLEXIBLE, RIGID, FLEXIBLE)[rank % 3], Beam(width, _WIDE_DEPTH), votes
+        )
+        if _is_clear(task, votes) or votes >= _quorum(task) + (1 if _strength(task) > _STRONG else 3):
+            return votes, True
+    return votes, False
+
+
+@_stage
+def _refine(task: _Search, beam: Beam) -> None:
+    """Grow the best match again under each prior, and then under its own prior from another side."""
+    mapping = task.results.mapping
+    for run in range(len(PRIORS) + 1):
+        last = run == len(PRIORS)
+        base = choose_base(task.a, choose_origins(task.a, 1 + last, mapping)[-1], mapping)
+        seed = np.empty((1, len(base)), np.int64)
+        for step, node in enumerate(base):
+            seed[0, step] = mapping[node]
+        _vote(task, base, seed, int(task.results.best[1]) if last else run, beam, 0)
 
 
 @inner
-def _own_seed(problem: Problem, a: Cloud, findings: Findings, rank: int) -> tuple[Ints, Ints]:
-    """A route and a seed from which to grow the best match again."""
-    base = choose_base(a, choose_origins(a, rank, findings.mapping)[-1], findings.mapping)
-    seed = np.empty((1, len(base)), np.int64)
-    for step, node in enumerate(base):
-        seed[0, step] = findings.mapping[node]
-    return route(problem, base), seed
+def _vote(task: _Search, base: Ints, seeds: Ints, deformation: int, beam: Beam, votes: int) -> int:
+    """Grow from the seeds. Agreeing with the best match adds a vote, and beating it starts a new count."""
+    if not len(seeds):
+        return votes
+    record, order = task.results.best[0], growth_order(task.problem, base)
+    if grow(task.problem, deformation, order, seeds, beam, task.results) > _SAME:
+        return votes + 1
+    return 1 if task.results.best[0] > record else votes
+
+
+@inner
+def _quorum(task: _Search) -> int:
+    """In space a seed is more often missed, so that a nearly symmetric image of the truth gathers votes."""
+    return 1 if task.a.mesh.dimensions == 2 else 6
+
+
+@inner
+def _strength(task: _Search) -> float:
+    return float(task.results.best[0] - _MARGIN) / (len(task.a.spacing) * task.a.mesh.dimensions)
+
+
+@inner
+def _is_clear(task: _Search, votes: int) -> bool:
+    clear = _strength(task) > _CLEAR and votes >= _quorum(task)
+    for partner in task.results.mapping:
+        clear &= partner >= 0
+    return clear

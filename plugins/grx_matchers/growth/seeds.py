@@ -5,14 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grx.jit import inner, leaf
-from grx.values.arrays import Floats, Ints
-from grx_matchers.growth.cloud import Cloud
-from grx_matchers.growth.frames import Frame, frame_of, placed, transform_cost, within
-from grx_matchers.growth.tree import rank_in
-from grx_matchers.shapes import Freedom
-from grx_matchers.traits import Traits, trait_evidence
-from grx_matchers.vectors import (
+from grx.values import Floats, Ints
+from grx_geometry import inlined, inner, rank_in
+from grx_geometry.vectors import (
     ORIGIN,
     Vector,
     cross,
@@ -24,6 +19,10 @@ from grx_matchers.vectors import (
     store,
     unit,
 )
+from grx_matchers.growth.frames import Frame, frame_of, placed, transform_cost, within
+from grx_matchers.growth.neighbourhoods import Neighbourhoods
+from grx_matchers.shapes import Freedom
+from grx_matchers.traits import Traits, trait_evidence
 
 _PROBES = 7
 _TOLERANCE = 0.12  # a probe's squared miss that counts half, over its squared distance from the base
@@ -35,7 +34,7 @@ _FAR = 1e9
 
 
 @inner
-def choose_origins(a: Cloud, count: int, allowed: Ints) -> Ints:
+def choose_origins(a: Neighbourhoods, count: int, allowed: Ints) -> Ints:
     """Up to `count` nodes whose entry in `allowed` is not negative: a central one, then others far apart."""
     points, n = a.mesh.points, len(allowed)
     merit, chosen = np.empty(n), np.empty(count, np.int64)
@@ -55,13 +54,13 @@ def choose_origins(a: Cloud, count: int, allowed: Ints) -> Ints:
 
 
 @inner
-def choose_base(a: Cloud, origin: int, allowed: Ints) -> Ints:
-    """The origin and allowed companions: joined to it if possible, and not too close to give a bearing."""
+def choose_base(a: Neighbourhoods, origin: int, allowed: Ints) -> Ints:
+    """The origin and allowed nodes near it: joined to it if possible, and not too close to give a bearing."""
     points, offsets, neighbours, dimensions = a.mesh
     base = np.full(dimensions, origin)
     for step in range(1, dimensions):
         least = np.inf
-        for rank, v in enumerate(a.companions[origin]):
+        for rank, v in enumerate(a.nearby[origin]):
             cost = 0.3 * rank + 1.0
             for edge in range(offsets[origin], offsets[origin + 1]):
                 cost -= neighbours[edge] == v
@@ -76,8 +75,8 @@ def choose_base(a: Cloud, origin: int, allowed: Ints) -> Ints:
     return base
 
 
-class _Quarry(NamedTuple):
-    """A base and its surroundings, in the base's own frame."""
+class _SeedDescriptor(NamedTuple):
+    """A base and the nodes around it, in the base's own frame."""
 
     base: Ints
     frame: Frame
@@ -87,18 +86,26 @@ class _Quarry(NamedTuple):
 
 
 @inner
-def choose_seeds(
-    a: Cloud, base: Ints, b: Cloud, traits: Traits, freedom: Freedom, count: int, centred: bool
+def local_seeds(
+    a: Neighbourhoods,
+    base: Ints,
+    b: Neighbourhoods,
+    traits: Traits,
+    freedom: Freedom,
+    count: int,
+    centred: bool,
 ) -> Ints:
-    """The `count` likeliest images of the base among b's nodes and their companions, the best first.
+    """The `count` likeliest images of the base among b's nodes and those near them, the best first.
 
     The nodes around the base are probes: laid around an image, each should land on a node. With `centred`,
     a seed is preferred if it also lays centre on centre, which tells the places in a regular grid apart.
     """
     frame = _frame(a.mesh.points, base[0], base[min(1, len(base) - 1)], base[-1], len(base))
-    quarry = _Quarry(base, frame, _probes(a, base, frame), within(frame, ORIGIN), _CENTRE_WEIGHT * centred)
+    descriptor = _SeedDescriptor(
+        base, frame, _probes(a, base, frame), within(frame, ORIGIN), _CENTRE_WEIGHT * centred
+    )
     codes, costs = np.empty(count, np.int64), np.full(count, np.inf)
-    _rank_images(quarry, b, traits, freedom, codes, costs, np.empty((2 * b.companions.shape[1], 3)))
+    _rank_images(descriptor, b, traits, freedom, codes, costs, np.empty((2 * b.nearby.shape[1], 3)))
     while count and costs[count - 1] == np.inf:
         count -= 1
     seeds = np.empty((count, len(base)), np.int64)
@@ -108,19 +115,25 @@ def choose_seeds(
     return seeds
 
 
-@leaf
+@inlined
 def _rank_images(
-    quarry: _Quarry, b: Cloud, traits: Traits, freedom: Freedom, codes: Ints, costs: Floats, around: Floats
+    descriptor: _SeedDescriptor,
+    b: Neighbourhoods,
+    traits: Traits,
+    freedom: Freedom,
+    codes: Ints,
+    costs: Floats,
+    around: Floats,
 ) -> None:
-    points, companions, probes, length = b.mesh.points, b.companions, quarry.probes, len(quarry.base)
-    many = companions.shape[1]
+    points, nearby, probes, length = b.mesh.points, b.nearby, descriptor.probes, len(descriptor.base)
+    many = nearby.shape[1]
     for first in b.tree.nodes:
-        evidence = _TRAIT_WEIGHT * trait_evidence(traits, quarry.base[0], first)
+        evidence = _TRAIT_WEIGHT * trait_evidence(traits, descriptor.base[0], first)
         for rank in range(many if length > 1 else 1):
-            second = companions[first, rank] if length > 1 else first
-            _gather(points, companions, first, second, around)
+            second = nearby[first, rank] if length > 1 else first
+            _gather(points, nearby, first, second, around)
             for other in range(many if length > 2 else 1):
-                third = companions[first, other] if length > 2 else second
+                third = nearby[first, other] if length > 2 else second
                 if length > 2 and third == second:
                     continue
                 image, bar, cost = _frame(points, first, second, third, length), costs[-1] + evidence, 0.0
@@ -130,37 +143,37 @@ def _rank_images(
                         cost = np.inf
                         break
                 if cost < bar:
-                    offset = norm_squared(placed(image, quarry.centre)) / b.spacing[first] ** 2
-                    off_centre = quarry.centre_weight * math.log(1 + offset)
-                    cost += transform_cost(quarry.frame, image, freedom) + off_centre
+                    offset = norm_squared(placed(image, descriptor.centre)) / b.spacing[first] ** 2
+                    off_centre = descriptor.centre_weight * math.log(1 + offset)
+                    cost += transform_cost(descriptor.frame, image, freedom) + off_centre
                     if cost < bar:
                         rank_in(codes, costs, first | second << _BITS | third << 2 * _BITS, cost - evidence)
 
 
-@leaf
-def _gather(points: Floats, companions: Ints, first: int, second: int, around: Floats) -> None:
-    """The places of the companions of two nodes, but for the two themselves."""
+@inlined
+def _gather(points: Floats, nearby: Ints, first: int, second: int, around: Floats) -> None:
+    """The places of the nodes near two nodes, but for the two themselves."""
     for slot in range(len(around)):
-        node = companions[second if slot % 2 else first, slot // 2]
+        node = nearby[second if slot % 2 else first, slot // 2]
         itself = (node == first) | (node == second)
         around[slot, 0], around[slot, 1], around[slot, 2] = plus(row(points, node), (_FAR * itself, 0.0, 0.0))
 
 
-@leaf
+@inlined
 def _frame(points: Floats, first: int, second: int, third: int, length: int) -> Frame:
     return frame_of(row(points, first), row(points, second), row(points, third), length == 3)
 
 
 @inner
-def _probes(a: Cloud, base: Ints, frame: Frame) -> Floats:
-    """The closest companions of the base's first two nodes, in its frame."""
+def _probes(a: Neighbourhoods, base: Ints, frame: Frame) -> Floats:
+    """The nodes closest to the base's first two nodes, in its frame."""
     nodes, probes = np.full(len(base) + _PROBES, -1), np.empty((_PROBES, 3))
     for step, node in enumerate(base):
         nodes[step] = node
     count = 0
-    for rank in range(a.companions.shape[1]):
+    for rank in range(a.nearby.shape[1]):
         for owner in base[:2]:
-            node, fresh = a.companions[owner, rank], count < _PROBES
+            node, fresh = a.nearby[owner, rank], count < _PROBES
             for other in nodes:
                 fresh &= other != node
             if fresh:
@@ -170,7 +183,7 @@ def _probes(a: Cloud, base: Ints, frame: Frame) -> Floats:
     return probes[:count]
 
 
-@leaf
+@inlined
 def _probe_cost(image: Frame, probe: Vector, around: Floats) -> float:
     place, miss = placed(image, probe), np.inf
     for index in range(len(around)):

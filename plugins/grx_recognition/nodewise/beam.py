@@ -9,8 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grx.jit import inner, kernel, leaf
-from grx.values.arrays import Floats, Ints
+from grx.values import Floats, Ints
+from grx_geometry import (
+    NO_PAIRS,
+    Similarity,
+    add_pair,
+    fit_similarity,
+    inlined,
+    inner,
+    kernel,
+    make_room,
+    paired_moments,
+    transformed,
+)
+from grx_geometry.vectors import minus, row, scaled, turned, vector
 
 # A variant's table has a row a node: its mean (3 columns), these, a cost for each kind of node, and then, for
 # each other node, the cost of no edge to it, the further cost of an edge, and that edge's kind.
@@ -75,7 +87,7 @@ def parse_all(drawings: Drawings, bank: Bank, pose: Pose) -> tuple[Floats, Ints,
                 if start >= 0:
                     scale = _centre(points, head, 2 * math.pi * start / _TURNS)
                     _beam(points, kinds, links, rows, head, pose.dimensions, mapping)
-                    scale *= _settle(points, mapping, rows, pose.turned)
+                    scale *= _refit(points, mapping, rows, pose.turned)
                     freedom = max(pose.dimensions * (len(points) - 1) - 1, 0)
                     cost = _MOVING * pose.in_place - freedom * math.log(scale)  # the Jacobian of the move
                 cost += _beam(points, kinds, links, rows, head, pose.dimensions, mapping)
@@ -97,7 +109,7 @@ def _beam(
     joined, kind = apart + m, apart + 2 * m
     stray_edge, no_stray_edge = -math.log(head[STRAY_EDGES]), -math.log1p(-head[STRAY_EDGES])
     readings, totals = np.empty((2, _WIDTH, n), np.int64), np.zeros((2, _WIDTH))
-    parents, choices = np.empty(_WIDTH, np.int64), np.empty(_WIDTH, np.int64)
+    moves = np.empty(_WIDTH, np.int64)  # parent * (m + 1) + choice
     alone, costs, held = np.empty(m + 1), np.empty(m + 1), 1  # the last choice is to be a stray
     for i in range(n):
         old, new, count = i % 2, 1 - i % 2, 0
@@ -121,20 +133,13 @@ def _beam(
             for a in range(m + 1):
                 total = shared + costs[a]
                 if (a == m and not count) or total < (np.inf if count < _WIDTH else totals[new, count - 1]):
+                    moves[make_room(moves, totals[new], count, total)] = parent * (m + 1) + a
                     count = min(count + 1, _WIDTH)
-                    k = count - 1
-                    while k and totals[new, k - 1] > total:
-                        totals[new, k], parents[k], choices[k] = (
-                            totals[new, k - 1],
-                            parents[k - 1],
-                            choices[k - 1],
-                        )
-                        k -= 1
-                    totals[new, k], parents[k], choices[k] = total, parent, a if a < m else -1
         for k in range(count):
+            parent, choice = divmod(moves[k], m + 1)
             for j in range(i):
-                readings[new, k, j] = readings[old, parents[k], j]
-            readings[new, k, i] = choices[k]
+                readings[new, k, j] = readings[old, parent, j]
+            readings[new, k, i] = choice if choice < m else -1
         held = count
     best, odds = totals[n % 2, 0], 0.0
     for k in range(held):
@@ -146,7 +151,7 @@ def _beam(
     return float(best - math.log(odds) + head[STRAYS])
 
 
-@leaf
+@inlined
 def _node_costs(
     point: Floats, kind: int, table: Floats, head: Floats, dimensions: int, costs: Floats
 ) -> None:
@@ -161,7 +166,7 @@ def _node_costs(
     costs[-1] += dimensions * math.log(head[SIZE])
 
 
-@leaf
+@inlined
 def _squared(a: Floats, b: Floats, unit: float) -> float:
     return float(((a[0] - b[0]) / unit) ** 2 + ((a[1] - b[1]) / unit) ** 2 + ((a[2] - b[2]) / unit) ** 2)
 
@@ -169,47 +174,30 @@ def _squared(a: Floats, b: Floats, unit: float) -> float:
 @inner
 def _centre(points: Floats, head: Floats, turn: float) -> float:
     """Give the points the variant's centre and size. Returns the scale."""
-    mean, squares = np.zeros(3), 0.0
-    for point in points:
-        for axis in range(3):
-            mean[axis] += point[axis] / len(points)
-    for point in points:
-        squares += _squared(point, mean, 1.0) / len(points)
+    moments = NO_PAIRS
+    for i in range(len(points)):
+        moments = add_pair(moments, row(points, i), vector(head))
+    squares = moments.xx / len(points)
     scale = head[SIZE] / math.sqrt(squares) if 1e-290 < squares < 1e290 else 1.0
-    _move(points, mean, scale, turn, head)
+    cos, sin = math.cos(turn), math.sin(turn)
+    rotation = (cos, sin, 0.0), (-sin, cos, 0.0), (0.0, 0.0, 1.0)
+    shift = minus(vector(head), scaled(scale, turned(moments.mean_x, rotation)))
+    _move(points, Similarity(scale, rotation, shift, 0.0))
     return scale
 
 
 @inner
-def _settle(points: Floats, mapping: Ints, table: Floats, turned: bool) -> float:
+def _refit(points: Floats, mapping: Ints, table: Floats, rotate: bool) -> float:
     """Lay the matched points on their partners, so that strays no longer bias the pose. Returns the scale."""
-    ours, theirs, count = np.zeros(3), np.zeros(3), 0
-    for i, a in enumerate(mapping):
-        count += a >= 0
-        for axis in range(3 * (a >= 0)):
-            ours[axis] += (points[i, axis] - ours[axis]) / count
-            theirs[axis] += (table[a, axis] - theirs[axis]) / count
-    own, their, cross = 0.0, 0.0, 0j
-    for i, a in enumerate(mapping):
-        if a >= 0:
-            own += _squared(points[i], ours, 1.0)
-            their += _squared(table[a], theirs, 1.0)
-            towards = complex(table[a, 0] - theirs[0], table[a, 1] - theirs[1])
-            cross += towards * complex(points[i, 0] - ours[0], ours[1] - points[i, 1])
-    if count < 3 or not (own and their):
+    moments = paired_moments(points, np.arange(len(points)), table, mapping)
+    if moments.pairs < 3 or not (moments.xx and moments.yy):
         return 1.0
-    scale = math.sqrt(their / own)
-    _move(points, ours, scale, math.atan2(cross.imag, cross.real) * turned, theirs)
-    return scale
+    fit = fit_similarity(moments, 2, rotate, math.sqrt(moments.yy / moments.xx))
+    _move(points, fit)
+    return fit.scale
 
 
-@leaf
-def _move(points: Floats, origin: Floats, scale: float, turn: float, target: Floats) -> None:
-    cos, sin = scale * math.cos(turn), scale * math.sin(turn)
-    for point in points:
-        x, y, z = point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]
-        point[0], point[1], point[2] = (
-            target[0] + cos * x - sin * y,
-            target[1] + sin * x + cos * y,
-            target[2] + scale * z,
-        )
+@inlined
+def _move(points: Floats, similarity: Similarity) -> None:
+    for i in range(len(points)):
+        points[i, 0], points[i, 1], points[i, 2] = transformed(similarity, row(points, i))

@@ -1,6 +1,6 @@
 """Fitting random graphs to the examples of a class, by hard expectation-maximisation.
 
-Each estimate is drawn towards the mean of its kind, so that a handful of examples gives usable figures.
+Each estimate is shrunk towards the mean of its kind, so that a handful of examples gives usable figures.
 """
 
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from grx.values.arrays import Bools, Floats, Ints, standardised
-from grx.values.variant import Variant
+from grx import Variant
+from grx.values import Bools, Floats, Ints, standardised
 from grx_recognition.nodewise.beam import Pose, parse_all
 from grx_recognition.nodewise.tables import NODES, Codes, Noise
 
@@ -56,11 +56,11 @@ class Fitter:
         tried = np.unique(np.linspace(0, len(self.examples) - 1, _SEEDS).astype(np.int64))
         seeds = [self._seed(example) for example in tried]
         costs = parse_all(self.drawings, self.codes.bank(seeds, [Noise()] * len(seeds)), self.pose)[0]
-        best = self._settled([seeds[costs.sum(axis=0).argmin()]], Noise())
+        best = self._converged([seeds[costs.sum(axis=0).argmin()]], Noise())
         worth = _WORTH * max(1, len(self.examples) / _MANY)
         while len(best.variants) < min(most, len(self.examples)):
             usual = np.median(best.costs / np.maximum(self.sizes, 1)) * self.sizes
-            wider = self._settled(
+            wider = self._converged(
                 [*best.variants, self._seed(int((best.costs - usual).argmax()))], best.noise
             )
             gain = best.costs.sum() - wider.costs.sum()
@@ -76,7 +76,7 @@ class Fitter:
             places[mine] = standardised(places[mine])[0]
         return self._estimate(np.arange(len(self.examples)) == example, np.cumsum(mine) - 1, places)[0]
 
-    def _settled(self, variants: list[Variant], noise: Noise) -> Fit:
+    def _converged(self, variants: list[Variant], noise: Noise) -> Fit:
         fit = self._read(variants, noise)
         for left in reversed(range(_ROUNDS)):
             groups = [fit.owners == owner for owner in np.unique(fit.owners)]
@@ -84,8 +84,8 @@ class Fitter:
             found = [self._estimate(*pair, fit.places) for pair in zip(groups, mappings, strict=True)]
             strays, stray_edges, pairs = np.sum([counts for _, counts in found], axis=0)
             noise = Noise(
-                _drawn(strays, len(self.examples), Noise.strays, _PRIOR),
-                _drawn(stray_edges, pairs, Noise.stray_edges, 2 * _PRIOR),
+                _shrunk(strays, len(self.examples), Noise.strays, _PRIOR),
+                _shrunk(stray_edges, pairs, Noise.stray_edges, 2 * _PRIOR),
             )
             fit = self._read([variant for variant, _ in found], noise)
         return fit
@@ -128,11 +128,11 @@ class Fitter:
             mapping, np.triu(there.T @ there, 1)
         )
         kinds = _tally(mapping[nodes], self.drawings.kinds[nodes], m, len(self.codes.nodes.names) + 1)
-        usual = _drawn(seen.sum(), count * m, _PRESENCE, 2 * _PRIOR)
+        usual = _shrunk(seen.sum(), count * m, _PRESENCE, 2 * _PRIOR)
         variant = Variant(
             points,
             spread,
-            _drawn(seen, count, usual, _OWN_PRESENCE),
+            _shrunk(seen, count, usual, _OWN_PRESENCE),
             tuple(map(self.codes.nodes.label, kinds.tolist())),
             edges,
             edge_presence,
@@ -148,8 +148,8 @@ class Fitter:
         size = standardised(points)[2] or 1.0
         misses = (((places - points[mapping]) / size) ** 2).sum(axis=1) / places.shape[1]
         squares = np.bincount(mapping, misses, len(seen))
-        usual = _drawn(squares.sum(), (seen - 1).sum(), _SPREAD**2, _PRIOR)
-        return points, size * np.sqrt(_drawn(squares, seen - 1, usual, _OWN_SPREAD) * (1 + 1 / seen))
+        usual = _shrunk(squares.sum(), (seen - 1).sum(), _SPREAD**2, _PRIOR)
+        return points, size * np.sqrt(_shrunk(squares, seen - 1, usual, _OWN_SPREAD) * (1 + 1 / seen))
 
     def _edges(self, mapping: Ints, together: Floats) -> tuple[Ints, Floats, Ints, int, int]:
         """The usual edges with their presence and kind, the number of others, and of the chances for one."""
@@ -158,9 +158,9 @@ class Fitter:
         kinds = _tally(rows, self.edge_kinds[u >= 0], len(pairs), len(self.codes.edges.names) + 1)
         seen, chances = kinds.sum(axis=1), together.ravel()[pairs]
         kept = 2 * seen >= chances
-        usual = _drawn(seen[kept].sum(), chances[kept].sum(), _PRESENCE, 2 * _PRIOR)
+        usual = _shrunk(seen[kept].sum(), chances[kept].sum(), _PRESENCE, 2 * _PRIOR)
         edges = np.column_stack(np.divmod(pairs[kept], max(len(together), 1)))
-        presence = _drawn(seen[kept], chances[kept], usual, _OWN_PRESENCE)
+        presence = _shrunk(seen[kept], chances[kept], usual, _OWN_PRESENCE)
         return (
             edges,
             presence,
@@ -170,8 +170,8 @@ class Fitter:
         )
 
 
-def _drawn(total: Any, count: Any, towards: float, weight: float) -> Any:
-    """The mean of `count` observations, and of `weight` more that equal `towards`."""
+def _shrunk(total: Any, count: Any, towards: float, weight: float) -> Any:
+    """A shrunk estimate: the mean of `count` observations, and of `weight` more that equal `towards`."""
     return (total + weight * towards) / (count + weight)
 
 

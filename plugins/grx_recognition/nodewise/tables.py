@@ -8,15 +8,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from grx import Distribution, Graph, GrxError, limits
-from grx.values.arrays import Floats, Ints, standardised
-from grx.values.labels import Attributes, Label
-from grx.values.productions import BLANK
-from grx.values.variant import FAR, Variant
+from grx import Distribution, Graph, GrxError, Variant, limits
+from grx.values import BLANK, Attributes, Floats, Ints, Label, standardised
 from grx_recognition.nodewise.beam import Bank, Drawings
 
 NODES = 300  # the limit of a drawing or a variant
 
+_FAR = 1e100  # a coordinate whose square is still a number
 _KINDS = 64  # the commonest labels are told apart, and the rest are alike
 _ODD_KIND = 0.05  # the chance that a node is of a kind that its examples never were
 _SURE = 0.995  # no part is quite certain, or quite impossible
@@ -132,8 +130,8 @@ def certain(graph: Graph) -> Variant:
     """A drawing in which parts without a label are labelled by their attributes that are words."""
     limits.require_within(len(graph), NODES, "nodes, for matcher=nodewise,")
     variant = Variant.of(graph)
-    if np.abs(variant.points).max(initial=0) > FAR:
-        raise GrxError(f"coordinates beyond {FAR:g} are past the limit")
+    if np.abs(variant.points).max(initial=0) > _FAR:
+        raise GrxError(f"coordinates beyond {_FAR:g} are past the limit")
     return replace(
         variant,
         labels=_labels(graph.labels, graph.attributes),

@@ -3,25 +3,21 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grx.values.arrays import Bools, Floats
-from grx.values.variant import Variant
-from grx.values.verdict import Part
+from grx import Part, Variant
+from grx.values import Bools, Floats
+from grx.values.picture import Layer, Panel, Picture, Tone
 from grx_recognition.explaining import Namer, listed
 from grx_recognition.verification.likeness import Likeness
 from grx_recognition.verification.specimen import Specimen
 
-if TYPE_CHECKING:
-    from grx.values.picture import Layer, Picture, Tone
-
 _FOUND = 0.4  # of the usual likeness in shape: what a stroke must reach to count as found
 _STEADY = 0.8  # and what it must reach in the other samples to be missed
-_PRESSED = 1.0  # standard deviations of width and shade by which a stroke may differ from its partners
+_PEN_DEVIATIONS = 1.0  # standard deviations of width and shade by which a stroke may differ from its partners
 
-_LEGEND: "dict[Tone, str]" = {
+_LEGEND: dict[Tone, str] = {
     "faint": "as usual",
     "deviating": "unusual shape",
     "extra": "unusual width or shade",
@@ -51,13 +47,13 @@ class Deviations:
         return best < _FOUND * float(self.usual[0])
 
     @cached_property
-    def pressed(self) -> Bools:
+    def unusual_pen(self) -> Bools:
         """The other strokes that are thicker and darker than their partners, or thinner and paler."""
         if not (self.found and self.questioned.pen.any() and self.usual[1:].any()):
             return np.zeros_like(self.misshapen)
         partners = [b.pen[:, one.forward.partners] for b, one in zip(self.samples, self.found, strict=True)]
         excess = (self.questioned.pen - np.mean(partners, axis=0)).mean(axis=0)
-        return np.greater(np.abs(self.questioned.by_part(excess)), _PRESSED) & ~self.misshapen
+        return np.greater(np.abs(self.questioned.by_part(excess)), _PEN_DEVIATIONS) & ~self.misshapen
 
     @cached_property
     def missing(self) -> Bools:
@@ -70,7 +66,7 @@ class Deviations:
     @cached_property
     def parts(self) -> tuple[tuple[Part, ...], tuple[Part, ...]]:
         """Those that deviate, and those that are missing."""
-        deviating = _parts(self.questioned, self.misshapen | self.pressed)
+        deviating = _parts(self.questioned, self.misshapen | self.unusual_pen)
         return deviating, _parts(self.samples[self.nearest], self.missing)
 
     def reason(self, cues: Mapping[str, float]) -> str:
@@ -84,10 +80,8 @@ class Deviations:
         named = zip(("deviating", "missing"), self.parts, strict=True)
         return "; ".join(clauses + [f"{what} {listed(parts)}" for what, parts in named if parts])
 
-    def picture(self, caption: str) -> "Picture":
-        from grx.values.picture import Panel, Picture
-
-        ours = _layer(self.questioned, {"deviating": self.misshapen, "extra": self.pressed})
+    def picture(self, caption: str) -> Picture:
+        ours = _layer(self.questioned, {"deviating": self.misshapen, "extra": self.unusual_pen})
         theirs = _layer(self.samples[self.nearest], {"missing": self.missing})
         legend = {tone: words for tone, words in _LEGEND.items() if tone != "extra" or self.usual[1:].any()}
         return Picture(
@@ -107,9 +101,7 @@ def _parts(specimen: Specimen, flags: Bools) -> tuple[Part, ...]:
     )
 
 
-def _layer(specimen: Specimen, flags: "Mapping[Tone, Bools]") -> "Layer":
-    from grx.values.picture import Layer
-
+def _layer(specimen: Specimen, flags: Mapping[Tone, Bools]) -> Layer:
     edges = len(specimen.graph.edges)
     tones = {part: tone for tone, flagged in flags.items() for part in np.flatnonzero(flagged).tolist()}
     dots = {part - edges: tone for part, tone in tones.items() if part >= edges}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grx.values.arrays import Floats, Ints
+from grx.values import Floats, Ints
 from grx_recognition.verification.specimen import Specimen
 
 CUES = "shape", "width", "shade"

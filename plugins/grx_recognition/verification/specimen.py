@@ -4,24 +4,16 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from grx import Graph, GrxError
-from grx.values.arrays import Floats, Ints
-from grx.values.ie import PROFILES
-from grx.values.labels import Attributes
-from grx.values.variant import Variant, drawing
-
-Complexes: TypeAlias = NDArray[np.complex128]
-Singles: TypeAlias = NDArray[np.float32]
+from grx import Graph, GrxError, Variant
+from grx.values import PROFILES, Attributes, Complexes, Floats, Ints, Singles, drawing
+from grx_geometry import Polylines, orientation_histograms, polylines, resample
 
 # Lengths are in units of the root mean square radius.
 _POINTS, _MOST_POINTS = 200, 600
 _CELL = 0.14  # of the 3 × 3 grid that describes a point's surroundings
-_ORIENTATIONS = 6
 _ASPECT = 0.4  # the share of the aspect ratio that is taken out of positions
 _PLACE = 0.55  # the weight of position, beside that of surroundings
 _SPECK = 0.007  # of the ink
@@ -80,18 +72,11 @@ class Specimen:
         turn = np.exp(1j * tilt)
         places = self.places * turn
         xy = np.array([places.real, places.imag], np.float32)
-        offsets = (xy[:, None, :] - xy[:, :, None]) / np.float32(_CELL)
-        columns, rows = (
-            [np.exp(-np.minimum(2 * (offset - cell) ** 2, 20)) for cell in (-1, 0, 1)] for offset in offsets
-        )
-        bins = np.exp(2j * np.pi * np.arange(_ORIENTATIONS) / _ORIENTATIONS)
-        votes = np.exp(2.5 * np.outer((self.tangents * turn) ** 2, bins).real)
-        votes = (votes * (self.weights / votes.sum(axis=1))[:, None]).astype(np.float32)
-        counts = np.hstack([(column * row) @ votes for column in columns for row in rows])
         spreads = xy**2 @ self.weights + 0.01  # so that a straight line is not stretched without bound
         stretch = spreads ** (-_ASPECT / 2)
         stretch *= _PLACE / math.sqrt(spreads @ stretch**2)
-        return np.hstack([xy.T * stretch, np.sqrt(counts / counts.sum(axis=1)[:, None])], dtype=np.float32)
+        histograms = orientation_histograms(places, self.tangents * turn, self.weights, _CELL)
+        return np.hstack([xy.T * stretch, histograms], dtype=np.float32)
 
     def __len__(self) -> int:
         return len(self.places)
@@ -104,39 +89,33 @@ def require_flat(graph: Graph) -> None:
 
 def _sampled(graph: Graph) -> tuple[Complexes, Complexes, Floats, Floats, Ints]:
     """The place, tangent, length of ink, pen and part of evenly spaced points on the edges, and of dots."""
-    path, ends, nodes, unit = _path(graph)
-    along = np.concatenate([[0], np.cumsum(np.abs(np.diff(path)))])
-    starts, lengths = along[ends[0]], along[ends[1]] - along[ends[0]]
-    step = lengths.sum() / _POINTS or 1.0
-    counts = np.where(lengths > 0, np.maximum(np.rint(lengths / step + 1e-6), 1), 0).astype(np.int64)
-    edges = np.repeat(np.arange(len(counts)), counts)
-    shares = (np.arange(len(edges)) - (np.cumsum(counts) - counts)[edges] + 0.5) / counts[edges]
-    pieces, middles = lengths[edges] / counts[edges], starts[edges] + shares * lengths[edges]
-    behind, places, ahead = (np.interp(middles + side * pieces, along, path) for side in (-0.5, 0, 0.5))
-    chords = ahead - behind
-    pen = np.array([_profile(graph, name, edges, shares) for name in PROFILES])
-    dots = np.setdiff1d(np.arange(len(graph)), graph.edges[lengths > 0])
-    sizes = [_numbers(graph.attributes[dot], "width") for dot in dots.tolist()]
-    return (
-        np.concatenate([places, nodes[dots]]),
-        np.pad(chords / (np.abs(chords) + 1e-12), (0, len(dots))),
-        np.concatenate([pieces, [min(size[0] / unit, step) if size and size[0] else step for size in sizes]]),
-        np.pad(pen, [(0, 0), (0, len(dots))], constant_values=np.nan),
-        np.concatenate([edges, len(graph.edges) + dots]),
-    )
-
-
-def _path(graph: Graph) -> tuple[Complexes, Ints, Complexes, float]:
-    """All edges end to end, where each starts and stops on that path, the nodes, and the unit of them all."""
     drawn = Variant.of(graph)
     points = np.concatenate([drawn.points, drawn.course]).reshape(-1, 2) if len(graph) else np.zeros((1, 2))
     points = points / 2 - points.min(axis=0) / 2  # halved, so that nothing overflows
-    unit = float(points.max()) or 1.0
-    places = (points / unit) @ [1, 1j]
-    nodes, course = places[: len(graph)], places[len(graph) :]
-    path = np.insert(course, np.repeat(drawn.cuts, 2)[1:-1], nodes[graph.edges].ravel())
-    bounds = drawn.cuts + 2 * np.arange(len(drawn.cuts))
-    return np.append(path, 0), np.array([bounds[:-1], bounds[1:] - 1]), nodes, 2 * unit
+    points /= (unit := float(points.max()) or 1.0)
+    nodes, course = points[: len(graph)], points[len(graph) :]
+    lines = Polylines(*polylines(nodes, drawn.edges, course, drawn.cuts, np.arange(len(drawn.edges))))
+    places, tangents, lengths, edges, shares = resample(lines, float(_POINTS), 0.0, 0.0)
+    inked = lengths > 0
+    places, tangents, lengths, edges, shares = (
+        places[inked],
+        tangents[inked],
+        lengths[inked],
+        edges[inked],
+        shares[inked],
+    )
+    pen = np.array([_profile(graph, name, edges, shares) for name in PROFILES])
+    dots, step = np.setdiff1d(np.arange(len(graph)), graph.edges[edges]), lengths.sum() / _POINTS or 1.0
+    sizes = [_numbers(graph.attributes[dot], "width") for dot in dots.tolist()]
+    return (
+        np.concatenate([places, nodes[dots] @ [1, 1j]]),
+        np.pad(tangents, (0, len(dots))),
+        np.concatenate(
+            [lengths, [min(size[0] / unit / 2, step) if size and size[0] else step for size in sizes]]
+        ),
+        np.pad(pen, [(0, 0), (0, len(dots))], constant_values=np.nan),
+        np.concatenate([edges, len(graph.edges) + dots]),
+    )
 
 
 def _profile(graph: Graph, name: str, edges: Ints, shares: Floats) -> Floats:

@@ -14,13 +14,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import grx
-from grx import Graph, GrxError, GrxWarning
-from grx.errors import located, unknown
-from grx.interfaces.verifier import Examiner, Verifier
-from grx.pool import Pool
-from grx.values.arrays import Floats
-from grx.values.verification import Verification
-from grx_recognition import storing
+from grx import Graph, GrxError, GrxWarning, Pool, Verification, Verifier
+from grx.errors import unknown
+from grx.values import Floats
+from grx_recognition import engines, storing
 from grx_recognition.verification.deviations import Deviations
 from grx_recognition.verification.likeness import CUES, likeness
 from grx_recognition.verification.specimen import Specimen, require_flat
@@ -44,43 +41,47 @@ class Tolerant(Verifier):
     def check(self, graph: Graph) -> None:
         require_flat(graph)
 
-    def enroll(self, genuine: Sequence[Graph], pool: Pool) -> Examiner:
+    def enroll(self, genuine: Sequence[Graph], pool: Pool) -> "Enrolment":
         samples = _distinct(genuine)
         if len(samples) < len(genuine):
             message = f"copies count once, so the {len(genuine)} samples are only {len(samples)}"
             warnings.warn(message, GrxWarning, stacklevel=3)
         cues = _mutual(samples, pool)
-        examiner = SampleExaminer(samples, _usual(samples, cues))
+        enrolment = Enrolment(samples, _usual(samples, cues))
         for sample, own in zip(samples, cues, strict=False):
-            if examiner.score(own) < 0:
+            if enrolment.score(own) < 0:
                 name = sample.graph.name or "a sample"
                 warnings.warn(f"{name} is unlike the other samples: is it genuine?", GrxWarning, stacklevel=3)
-        return examiner
+        return enrolment
 
-    def restore(self, grammar: "Grammar") -> Examiner:
-        with located(f"grammar {grammar.name}"):
-            samples = _distinct([graph for graph, _ in storing.derived(grammar)])
-            stated = {cue: grammar.attributes[cue] for cue in CUES if cue in grammar.attributes}
-            if absent := [cue for cue in CUES if cue not in stated]:
-                for name in grammar.attributes:
-                    if name not in CUES and get_close_matches(name.lower(), absent, cutoff=0.8):
-                        raise unknown("attribute", name, absent)
-                stated = dict(zip(CUES, _usual(samples, _mutual(samples, Pool())), strict=True)) | stated
-            for cue, least in zip(CUES, (0.01, 0, 0), strict=True):
-                if not (isinstance(figure := stated[cue], int | float) and least <= figure <= 10):
-                    raise GrxError(f"{cue} = {figure}: expected a number from {least} to 10")
-            return SampleExaminer(samples, np.array([stated[cue] for cue in CUES], np.float64))
+    def restore(self, grammar: "Grammar") -> "Enrolment":
+        samples = _distinct([graph for graph, _ in storing.derived(grammar, self.engine)])
+        stated = {cue: grammar.attributes[cue] for cue in CUES if cue in grammar.attributes}
+        if absent := [cue for cue in CUES if cue not in stated]:
+            for name in grammar.attributes:
+                if name not in CUES and get_close_matches(name.lower(), absent, cutoff=0.8):
+                    raise unknown("attribute", name, absent)
+            stated = dict(zip(CUES, _usual(samples, _mutual(samples, Pool())), strict=True)) | stated
+        for cue, least in zip(CUES, (0.01, 0, 0), strict=True):
+            if not (isinstance(figure := stated[cue], int | float) and least <= figure <= 10):
+                raise GrxError(f"{cue} = {figure}: expected a number from {least} to 10")
+        return Enrolment(samples, np.array([stated[cue] for cue in CUES], np.float64))
+
+    def grammar(self, learnt: "Enrolment") -> "Grammar":
+        drawings = [sample.graph.replace(graph_attributes=None) for sample in learnt.samples]
+        grammar = grx.infer(drawings, **engines.required(self.engine, verbatim=True))
+        return grammar.replace(attributes=dict(zip(CUES, learnt.usual.tolist(), strict=True)))
+
+    def verify(self, graph: Graph, writer: "Enrolment", threshold: float) -> Verification:
+        return writer.verify(graph, threshold)
 
 
 @dataclass(frozen=True, eq=False)
-class SampleExaminer(Examiner):
+class Enrolment:
+    """What is known of a writer."""
+
     samples: Sequence[Specimen]
     usual: Floats  # the likeness between the samples, by cue
-
-    def grammar(self) -> "Grammar":
-        drawings = [sample.graph.replace(graph_attributes=None) for sample in self.samples]
-        grammar = grx.infer(drawings, verbatim=True, name="writer")
-        return grammar.replace(attributes=dict(zip(CUES, self.usual.tolist(), strict=True)))
 
     def score(self, cues: Floats) -> float:
         lack = (self.usual - cues)[self.usual > 0].sum()

@@ -1,1 +1,0 @@
-"""The command line: a verb, paths, then `key=value` options."""

@@ -1,0 +1,154 @@
+"""Batches of graphs from files, folders and lists, read so that one bad file does not stop the rest."""
+
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, filterfalse, islice
+from pathlib import Path
+from typing import TypeVar
+
+from grx.errors import GrxError, GrxWarning, located
+from grx.files import Reader
+from grx.formats import suffixes
+from grx.interfaces.format import Listed, Part
+from grx.pool import Pool
+from grx.values.graph import Graph
+
+R = TypeVar("R")
+
+_MANY_FILES = 64  # with fewer, the graphs of one file are shared out among the workers
+_LISTS = {".cxl"}  # inside a folder, a list would repeat the files beside it
+_NO_GRAPHS = {".grm"}
+_IGNORED = re.compile(r"(?is)\..*|(read_?me|licen[cs]e|copying|notice|changelog|citation|notes?)\.txt")
+_INDEXES = re.compile(r"(?i)labels?|annotations?|meta_?data|manifest|ground.?truth")  # perhaps no graphs
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A graph of a batch."""
+
+    name: str  # its file, and its own name if the file holds several
+    graph: Graph
+    label: str  # its category, or else its subfolder of the batch, or else its file's stem
+    classed: bool = False  # whether the label is one of the first two
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file of a batch, or a part of a large one, not yet read, so that a worker can read it."""
+
+    file: Listed
+    label: str
+    optional: bool = False  # a file in a folder whose name suggests a table about the others
+    part: Part | None = None
+
+    def parts(self, reader: Reader) -> "list[Source]":
+        return [replace(self, part=part) for part in reader.parts(self.file.path)] or [self]
+
+    def read(self, reader: Reader) -> list[Sample] | GrxError:
+        """The graphs, or what is wrong with the file."""
+        path = self.file.path
+        try:
+            with located(path):
+                items = self.part() if self.part else reader.items(path)
+                if not (graphs := [reader.graph(item, self.file) for item in items]):
+                    raise GrxError("the file holds no graph")
+        except GrxError as error:
+            if not self.optional:
+                return error
+            message = (
+                f"{path} is left out: it is no graph, and classes come from folders, files or .cxl lists"
+            )
+            warnings.warn(message, GrxWarning, stacklevel=1)
+            return []
+        several, classed = self.part or len(graphs) > 1, self.label != path.stem
+        return [
+            Sample(
+                f"{path}:{graph.name}" if several else str(path),
+                graph,
+                graph.category or self.label,
+                classed or bool(graph.category),
+            )
+            for graph in graphs
+        ]
+
+
+def read_samples(batch: Iterable[Source], reader: Reader, pool: Pool) -> Iterator[Sample | GrxError]:
+    """Stream the graphs of a batch in order, and its faults."""
+    return _each(lambda sample: sample, _parts(batch, reader), reader, pool)
+
+
+def judge_samples(
+    judge: Callable[[Sample], R], batch: Iterable[Source], reader: Reader, pool: Pool
+) -> Iterator[R | GrxError]:
+    """Stream `judge` of each graph of a batch in order, and the faults. Many files are judged where read."""
+    parts, judged = _parts(batch, reader), partial(_judged, judge)
+    if len(first := list(islice(parts, _MANY_FILES))) < _MANY_FILES:
+        return pool.map(judged, _each(lambda sample: sample, first, reader, pool))
+    return _each(judged, chain(first, parts), reader, pool)
+
+
+def _parts(batch: Iterable[Source], reader: Reader) -> Iterator[tuple[int, Source]]:
+    return ((number, part) for number, source in enumerate(batch) for part in source.parts(reader))
+
+
+def _each(
+    function: Callable[[Sample], R], parts: Iterable[tuple[int, Source]], reader: Reader, pool: Pool
+) -> Iterator[R | GrxError]:
+    """`parts` are numbered by their file, which ends at its first fault."""
+
+    def work(item: tuple[int, Source]) -> tuple[int, list[R] | GrxError]:
+        samples = item[1].read(reader)
+        return item[0], samples if isinstance(samples, GrxError) else list(map(function, samples))
+
+    damaged = None
+    for number, found in pool.map(work, parts):
+        if number == damaged:
+            continue
+        if isinstance(found, GrxError):
+            damaged = number
+            yield found
+        else:
+            yield from found
+
+
+def _judged(judge: Callable[[Sample], R], sample: Sample | GrxError) -> R | GrxError:
+    if isinstance(sample, GrxError):
+        return sample
+    try:
+        with located(sample.name):
+            return judge(sample)
+    except GrxError as error:
+        return error
+
+
+def sources(path: Path) -> list[Source]:
+    """The files that `path` names, lists or contains, in a fixed order."""
+    if os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
+        readable = suffixes("reads").keys() - _LISTS - _NO_GRAPHS
+        inside = sorted((f for f in files_under(path) if f.suffix.lower() in readable), key=lambda f: f.parts)
+        if not inside:
+            raise GrxError(f"{path}: the folder holds no file that grx reads")
+        depth = len(path.parts)
+        return [
+            Source(
+                Listed(file),
+                file.parts[depth] if len(file.parts) > depth + 1 else file.stem,
+                bool(_INDEXES.fullmatch(file.stem)),
+            )
+            for file in inside
+        ]
+    if path.suffix.lower() in _LISTS:
+        return [Source(item, item.path.stem) for item in Reader().items(path) if isinstance(item, Listed)]
+    return [Source(Listed(path), path.stem)]
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """All but hidden files and notes. Links are followed, but not round in a circle."""
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        real = Path(parent).resolve()
+        folders[:] = [f for f in folders if f[0] != "." and not real.is_relative_to((real / f).resolve())]
+        yield from map(Path(parent).joinpath, filterfalse(_IGNORED.fullmatch, files))

@@ -1,0 +1,1 @@
+"""Images and pen strokes. These readers give `Ink`, which an extractor turns into a graph."""
