@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-lowest lint docs bench
 
 demo: $(VENV)/.has-base
 	$(BIN)/grx run matcher=procrustes-cliques
@@ -10,11 +10,20 @@ demo: $(VENV)/.has-base
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --dist loadfile
 
+# uv, unlike pip, can choose the oldest version of each direct dependency.
+test-lowest: $(VENV)/.has-lint
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct --editable ".[test]"
+	$(VENV)/lowest/bin/pytest -n auto --dist loadfile
+
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.has-docs
+	$(BIN)/mkdocs build --strict
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(NAME)

@@ -18,9 +18,13 @@ class NotFittedError(GrxError, ValueError, AttributeError):
 
 
 class Classifier:
-    """Takes the options of `grx.learn`. X is a list of graphs, paths, images or pen strokes.
+    """`learn` as a scikit-learn estimator. `mode`, `workers`, `scheduler` and `options` are as there.
 
     After `fit`, `classes_` holds the sorted labels, and `model_` explains verdicts and can be saved.
+
+    >>> dash, bar = grx.Graph([(0, 0), (4, 0)]), grx.Graph([(0, 0), (0, 4)])
+    >>> grx.Classifier().fit([dash, bar], [0, 1]).predict([bar])
+    array([1])
     """
 
     _estimator_type = "classifier"  # what scikit-learn reads before 1.6
@@ -40,14 +44,16 @@ class Classifier:
         self.set_params(**options)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters by name. `deep` makes no difference."""
         return {name: value for name, value in vars(self).items() if "_" not in (name[0], name[-1])}
 
     def set_params(self, **params: Any) -> Self:
-        """Options are checked by `fit`."""
+        """Change `params`, which `fit` will check, and return the classifier."""
         vars(self).update(params)
         return self
 
     def fit(self, X: Iterable[Any], y: ArrayLike) -> Self:
+        """Learn the labels `y` from `X`, a list of graphs, paths, images or strokes. Returns itself."""
         classes = np.unique(labels := _column(y))
         whole = classes.dtype.kind in "iu"
         self.model_ = learn(X, labels.tolist() if whole else list(map(str, labels)), **self.get_params())
@@ -55,11 +61,12 @@ class Classifier:
         return self
 
     def predict(self, X: Iterable[Any]) -> NDArray[Any]:
+        """The best label for each input of `X`."""
         labels = self._fitted().predict(X, workers=self.workers, scheduler=self.scheduler)
         return self.classes_[[self._columns[str(label)] for label in labels]]
 
     def predict_proba(self, X: Iterable[Any]) -> Floats:
-        """A row an input and a column a class. One that all exact grammars reject gets equal chances."""
+        """A row for each of `X` and a column a class. If all exact grammars reject, chances are equal."""
         model, pool = self._fitted(), Pool(workers=self.workers, scheduler=self.scheduler)
         rows = list(each_input(model.scores, X, model.reader, pool))
         table = np.zeros((len(rows), len(self.classes_)))
@@ -69,7 +76,7 @@ class Classifier:
         return table
 
     def score(self, X: Iterable[Any], y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """The accuracy."""
+        """The share of `X` that get their label in `y`, each counting as its `sample_weight`."""
         predicted, labels = self.predict(X), _column(y)
         if len(predicted) != len(labels) or not len(labels):
             raise GrxError(f"there are {len(predicted)} graphs and {len(labels)} labels to score")
@@ -83,10 +90,8 @@ class Classifier:
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
 
-        inputs = InputTags(two_d_array=False)
-        return Tags(
-            "classifier", TargetTags(required=True), classifier_tags=ClassifierTags(), input_tags=inputs
-        )
+        inputs, targets = InputTags(two_d_array=False), TargetTags(required=True)
+        return Tags("classifier", targets, classifier_tags=ClassifierTags(), input_tags=inputs)
 
     def __repr__(self) -> str:
         given = (f"{name}={value!r}" for name, value in self.get_params().items() if value is not None)

@@ -92,12 +92,23 @@ class Reader:
 
 
 def read_all(path: PathLike, **options: Any) -> list[Graph]:
-    """Every graph of a file or a list of files. Images and pen strokes go through `extractor=`."""
+    """Every graph of the file `path`, or of the files that it lists. `options` are as in `read`.
+
+    >>> grx.write([grx.Graph([(0, 0)]), grx.Graph([(0, 0), (1, 0)])], "two.ieg")
+    >>> [len(graph) for graph in grx.read_all("two.ieg")]
+    [1, 2]
+    """
     return Reader(**options).graphs(path)
 
 
 def read(path: PathLike, **options: Any) -> Graph:
-    """The one graph of a file."""
+    """The one graph of the file `path`, in the format that its suffix names.
+
+    `options` are those of the format and, for images and pen strokes, `extractor=` and its own.
+
+    >>> grx.read(grx.registry.load("dataset", "letters") / "A.ieg").name
+    'A'
+    """
     return only_graph(read_all(path, **options), path)
 
 
@@ -119,7 +130,11 @@ def read_grammars(path: PathLike) -> "list[Grammar]":
 
 
 def read_grammar(path: PathLike, name: str | None = None) -> "Grammar":
-    """The one grammar of a file, or the one called `name`."""
+    """The one grammar of the file `path`, or the one in it that is called `name`.
+
+    >>> grx.read_grammar(grx.registry.load("dataset", "grammars") / "staircase.grm")
+    <Grammar staircase: 3 productions, k=1>
+    """
     grammars = read_grammars(path)
     names = [grammar.name for grammar in grammars]
     with located(path):
@@ -131,7 +146,12 @@ def read_grammar(path: PathLike, name: str | None = None) -> "Grammar":
 
 
 def write(items: object, path: PathLike, **options: Any) -> None:
-    """Write a graph, a grammar or a picture, or several, in the format that the suffix names."""
+    """Write `items`, one or more graphs, grammars or pictures, to the file `path`, whole or not at all.
+
+    The suffix names the format, and `options` are the format's own.
+
+    >>> grx.write(grx.Graph([(0, 0), (1, 0), (0, 3)]), "triangle.graphml")
+    """
     with located(path):
         path = _as_path(path)
         entry = format_entry(path, "writes")

@@ -7,9 +7,17 @@ import pluggy
 
 hookspec = pluggy.HookspecMarker("grx")
 hookimpl = pluggy.HookimplMarker("grx")
+"""The decorator that marks a plugin's `grx_register_<kind>s(register)` functions."""
 
 
 class Register(Protocol):
+    """The function that a hook is given, and calls once for each thing that its plugin offers.
+
+    >>> @grx.hookimpl
+    ... def grx_register_formats(register: grx.Register) -> None:
+    ...     register("obj", "grx_mine.obj:Obj", reads=["obj"])
+    """
+
     def __call__(
         self,
         name: str,

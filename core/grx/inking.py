@@ -18,9 +18,12 @@ from grx.values.ink import Ink
 
 
 def extract(ink: Any, /, extractor: str = DEFAULT_EXTRACTOR, **options: object) -> Graph:
-    """The graph of an image (an array or a Pillow image), of a list of strokes, or of a `grx.Ink`.
+    """The graph that the plugin `extractor`, with its `options`, makes of handwriting.
 
-    A stroke is an (n, 2) table of points, with the y axis up.
+    `ink` is an image (an array or from Pillow), an `Ink`, or a list of strokes of (x, y) points, y up.
+
+    >>> grx.extract([[(0, 30), (24, 30)], [(12, 30), (12, 0)]])  # a T
+    <Graph 4 nodes, 3 edges>
     """
     graph: Graph = registry.load("extractor", extractor)(**options).extract(as_ink(ink))
     return graph
@@ -47,7 +50,11 @@ def as_ink(given: Any) -> Ink:
 
 
 def graphemes(graph: Graph) -> list[Graph]:
-    """The components that the `link` edges of `ie_graph(graph)` join, each as an IE graph of its own."""
+    """The connected pieces of `graph`, which `link` edges join in `ie_graph`, each as an IE graph.
+
+    >>> grx.graphemes(grx.Graph([(0, 0), (0, 2), (0, 3)], [(0, 1)]))  # the dot and the stem of an i
+    [<Graph 1 nodes, 0 edges>, <Graph 2 nodes, 1 edges>]
+    """
     graph = ie_graph(graph)
     pairs = graph.edges.tolist()
     starts = [0, *sorted(v for (_, v), label in zip(pairs, graph.edge_labels, strict=True) if label == LINK)]

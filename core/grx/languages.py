@@ -30,7 +30,13 @@ def aggregate(
     directions: DirectionsLike = None,
     **options: object,
 ) -> list[Graph]:
-    """One random IE graph for each structure among `graphs`, the commonest first."""
+    """One random IE graph for each structure among `graphs`, the commonest first.
+
+    `directions`, `engine` and `options` are as in `infer`.
+
+    >>> grx.aggregate([grx.Graph([(0, 0)], labels=[label]) for label in "aaab"])[0].labels
+    ({'a': 0.75, 'b': 0.25},)
+    """
     chosen, examples = _engine(engine, options), _ie_graphs(graphs, directions)
     with registry.find("engine", engine).blamed():
         return chosen.aggregate(examples)
@@ -44,7 +50,13 @@ def infer(
     name: str = "inferred",
     **options: object,
 ) -> Grammar:
-    """A grammar whose language holds all of `graphs`: drawings, IE graphs or random IE graphs."""
+    """A grammar called `name` whose language holds all of `graphs`: drawings, IE graphs or random ones.
+
+    `directions` are as in `ie_graph`. `engine` names the grammar engine, and `options` are its own.
+
+    >>> grx.infer([grx.Graph([(0, 0), (4, 0)])], directions="n e s w", name="dash")
+    <Grammar dash: 1 productions, k=1>
+    """
     chosen, examples = _engine(engine, options), _ie_graphs(graphs, directions)
     if not examples:
         raise GrxError("a grammar needs at least one graph to be inferred from")
@@ -53,7 +65,13 @@ def infer(
 
 
 def parse(grammar: Grammar, graph: Graph, engine: str = DEFAULT_ENGINE, **options: object) -> Parse:
-    """Whether a drawing or an IE graph is in the language, or the best outcome of a random graph that is."""
+    """Whether `graph` is in the language of `grammar`, and why. `engine` and `options` are as in `infer`.
+
+    `graph` is a drawing or an IE graph. Of a random graph, the best outcome in the language is found.
+
+    >>> print(grx.parse(grx.infer([grx.Graph([(0, 0), (4, 0)])]), grx.Graph([(1, 1), (9, 1)])))
+    accepted, probability 1
+    """
     chosen, numbered = _engine(engine, options), ie_graph(graph, _checked(grammar).directions)
     with registry.find("engine", engine).blamed():
         return chosen.parse(grammar, numbered)
@@ -68,7 +86,13 @@ def sample(
     max_nodes: int | None = None,
     **options: object,
 ) -> list[Graph]:
-    """`count` graphs of the language, each drawn by its probability. `seed=None` differs on every call."""
+    """`count` graphs of the language of `grammar`, drawn by probability among those of up to `max_nodes`.
+
+    One `seed` always gives the same graphs, unless it is None. `engine` and `options` are as in `infer`.
+
+    >>> grx.sample(grx.infer([grx.Graph([(0, 0), (4, 0)])]), count=2)
+    [<Graph sample_1: 2 nodes, 1 edges>, <Graph sample_2: 2 nodes, 1 edges>]
+    """
     return list(each_sample(grammar, count, seed, engine, max_nodes=max_nodes, **options))
 
 
@@ -89,7 +113,13 @@ def expand(
     engine: str = DEFAULT_ENGINE,
     **options: object,
 ) -> list[tuple[Graph, float]]:
-    """The graphs of up to `max_nodes` nodes with their log-probabilities: all, or the `count` likeliest."""
+    """The graphs of `grammar` with up to `max_nodes` nodes, each with its log-probability, likeliest first.
+
+    With `count`, only so many are listed. `engine` and `options` are as in `infer`.
+
+    >>> grx.expand(grx.infer([grx.Graph([(0, 0), (4, 0)])]), max_nodes=5)
+    [(<Graph graph_1: 2 nodes, 1 edges>, 0.0)]
+    """
     return list(each_expansion(grammar, max_nodes, count, engine, **options))
 
 
@@ -103,7 +133,11 @@ def each_expansion(
 
 
 def check(grammar: Grammar, engine: str = DEFAULT_ENGINE, **options: object) -> list[Problem]:
-    """The engine's warnings about a grammar, such as productions between which k does not decide."""
+    """What `engine`, with its `options`, warns of in `grammar`, such as productions that k cannot tell apart.
+
+    >>> grx.check(grx.infer([grx.Graph([(0, 0), (4, 0)])]))
+    []
+    """
     return list(_engine(engine, options).check(_checked(grammar)))
 
 

@@ -30,7 +30,12 @@ class Prepared:
 
 
 class CheckedMatcher:
-    """A matcher, chosen by name, with its input and its results checked."""
+    """The matcher called `name`, with its `options`, for many pairs. Its input and results are checked.
+
+    >>> matcher, graph = grx.CheckedMatcher("procrustes-growth"), grx.Graph([(0, 0), (1, 0), (0, 3)])
+    >>> matcher.match(matcher.prepare(graph), matcher.prepare(graph)).mapping
+    array([0, 1, 2])
+    """
 
     def __init__(self, name: str, /, **options: object) -> None:
         self.entry = registry.find("matcher", name)
@@ -38,10 +43,11 @@ class CheckedMatcher:
 
     @cached_property
     def key(self) -> str:
-        """The same for matchers that behave alike."""
+        """A text that is the same for matchers that behave alike."""
         return f"{self.entry.name} {self.plugin!r}"
 
     def prepare(self, graph: Graph) -> Prepared:
+        """`graph` in the form that the other methods take. Do this once a graph."""
         if not isinstance(graph, Graph):
             raise GrxError(
                 f"expected a grx.Graph, not {type(graph).__name__}: use grx.Graph(points) or grx.read"
@@ -49,6 +55,7 @@ class CheckedMatcher:
         return Prepared(len(graph), self._call(self.plugin.prepare, graph))
 
     def match(self, a: Prepared, b: Prepared, start: Ints | None = None) -> Match:
+        """The match of the prepared graphs `a` and `b`, from the mapping `start` if there is one."""
         if start is None:
             found = self._call(self.plugin.match, a.data, b.data)
         else:
@@ -62,10 +69,8 @@ class CheckedMatcher:
         return found
 
     def distances(self, query: Prepared, models: Sequence[Prepared]) -> Floats:
-        """How far `query` is from each of `models`."""
-        found = np.asarray(
-            self._call(self.plugin.distances, query.data, [m.data for m in models]), np.float64
-        )
+        """How far the prepared `query` is from each of the prepared `models`."""
+        found = np.asarray(self._call(self.plugin.distances, query.data, [m.data for m in models]), float)
         if found.shape != (len(models),):
             raise self._invalid(f"expected {len(models)} distances, not the shape {found.shape}")
         return found
@@ -88,7 +93,13 @@ class CheckedMatcher:
 def match(
     a: Graph, b: Graph, matcher: str = DEFAULT_MATCHER, *, init: ArrayLike | None = None, **options: object
 ) -> Match:
-    """Say which node of `a` is which node of `b`. `init` is a mapping to start from."""
+    """Say which node of `a` is which node of `b`, and return that as a `Match`.
+
+    `matcher` names the method, and `options` are its own. `init` is a mapping to start from.
+
+    >>> grx.match(grx.Graph([(0, 0), (1, 0), (0, 3)]), grx.Graph([(-6, 0), (0, 0), (0, 2)])).mapping
+    array([1, 2, 0])
+    """
     chosen = CheckedMatcher(matcher, **options)
     first, second, start = chosen.prepare(a), chosen.prepare(b), None
     if init is not None:
@@ -107,7 +118,14 @@ def distances(
     scheduler: str | None = None,
     **options: object,
 ) -> Floats:
-    """The (queries, models) table of distances. The result is the same for any number of workers."""
+    """How unlike graphs are: a table with a row for each of `queries` and a column for each of `models`.
+
+    `matcher` and `options` are as in `match`. `workers` and `scheduler` (see `Pool`) change only the speed.
+
+    >>> thin, wide = grx.Graph([(0, 0), (1, 0), (0, 5)]), grx.Graph([(0, 0), (4, 0), (2, 3)])
+    >>> grx.distances([thin, wide], [wide, thin]).argmin(axis=1)
+    array([1, 0])
+    """
     chosen, pool = CheckedMatcher(matcher, **options), Pool(workers=workers, scheduler=scheduler)
     prepared = Pool(workers=workers).map(chosen.prepare, list(models))
     blocks = list(batched(prepared, _MODELS_A_TASK)) or [[]]

@@ -35,7 +35,7 @@ def configured(kind: str, mode: str, options: Mapping[str, Any]) -> tuple[Any, R
 
 
 def recorded(reader: Reader, examples: Iterable[Graph]) -> Reader:
-    """The reader that makes graphs of new inputs as `reader` did. For ink, it states every extractor option."""
+    """A reader that treats new inputs as `reader` did. For ink, it states every extractor option."""
     inked = any("ink" in graph.graph_attributes for graph in examples)
     extraction = {"extractor": reader.extractor_name, **reader.extractor.settings()} if inked else {}
     return Reader(**reader.options | extraction)

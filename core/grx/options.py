@@ -1,8 +1,4 @@
-"""Typed options, declared once. Keywords, `key=value`, YAML and `--help` all come from the declaration.
-
-class Blur(Options):
-    width: float = option(1.5, "Width of the kernel, in pixels.", above=0)
-"""
+"""Typed options, declared once. Keywords, `key=value`, YAML and `--help` all come from the declaration."""
 
 import math
 import numbers
@@ -80,12 +76,22 @@ def option(
     above: float = -math.inf,
     below: float = math.inf,
 ) -> Any:
-    """Declare an option with its help line and, for a number, its bounds."""
+    """Declare an attribute of an `Options` class, with its `default` and a line of `help`.
+
+    `least` and `most` are inclusive bounds on a number, and `above` and `below` are exclusive ones.
+
+    >>> class Blur(grx.Options):
+    ...     width: float = grx.option(1.5, "Width of the kernel, in pixels.", above=0)
+    """
     return Option(default, help, least, most, above, below)
 
 
 class Options:
-    """An immutable set of options: each annotated attribute of a subclass is one, checked on construction."""
+    """The base of all plugins. Each annotated attribute is an option; `values` are checked, and then fixed.
+
+    >>> grx.Pool(workers="2").settings()
+    {'workers': 2, 'scheduler': None}
+    """
 
     def __init__(self, /, **values: object) -> None:
         declared = self.declared()
@@ -95,6 +101,7 @@ class Options:
 
     @classmethod
     def declared(cls) -> Mapping[str, Option]:
+        """The declaration of each option, by name: its `default`, `help`, `type` and bounds."""
         return _declared(cls)  # type: ignore[arg-type]  # mypy doubts that classes hash
 
     @classmethod

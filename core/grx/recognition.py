@@ -27,7 +27,7 @@ _MANY_EXAMPLES = 5000  # these take seconds to learn, which is worth starting pr
 
 
 class Model:
-    """Learnt classes, from `learn` or `load`. An input is a graph, a path, an image or a list of strokes.
+    """Classes with their `labels`, from `learn` or `load`. An input is a graph, a path, an image or strokes.
 
     >>> model = grx.learn([grx.Graph([(0, 0), (4, 0)]), grx.Graph([(0, 0), (0, 4)])], ["dash", "bar"])
     >>> model.labels, model.predict([grx.Graph([(1, 1), (1, 6)])])
@@ -55,7 +55,7 @@ class Model:
     def predict(
         self, graphs: Iterable[Any], *, workers: int | None = None, scheduler: str | None = None
     ) -> list[Any]:
-        """The best label for each of `graphs`, whether it fits or not. For the other parameters, see `Pool`."""
+        """The best label for each of `graphs`, fit or not. For `workers` and `scheduler`, see `Pool`."""
         pool = Pool(workers=workers, scheduler=scheduler)
         return list(each_input(lambda graph: self.ranked(graph, 1)[0][0], graphs, self.reader, pool))
 
@@ -64,11 +64,11 @@ class Model:
         return [explain() for _, _, explain in self.ranked(graph, top)]
 
     def scores(self, graph: Any) -> dict[Any, float]:
-        """The probability of each of the best ten classes for `graph`, without the work of explaining them."""
+        """The probability of each of the best ten classes for `graph`, with no work spent on reasons."""
         return {label: score for label, score, _ in self.ranked(graph, 10)}
 
     def ranked(self, graph: Any, top: int) -> list[tuple[Any, float, Callable[[], Candidate]]]:
-        """The labels and scores of `rank`, each with a function that works out the whole candidate."""
+        """The `top` labels and scores for `graph`, each with a function that gives the whole candidate."""
         graph, entry = as_graph(graph, self.reader), registry.find("recognizer", self._mode)
 
         def candidate(label: Any, score: float, explain: Callable[[], Findings]) -> Candidate:
@@ -81,7 +81,7 @@ class Model:
         return [(label, score, partial(candidate, label, score, explain)) for label, score, explain in found]
 
     def save(self, path: PathLike, *, workers: int | None = None, scheduler: str | None = None) -> None:
-        """Write the whole model to the `.grm` file `path`. For the other parameters, see `Pool`."""
+        """Write the whole model to the `.grm` file `path`. For `workers` and `scheduler`, see `Pool`."""
         classes, file = list(zip(self.labels, self._classes, strict=True)), ModelFile(path)
         with registry.find("recognizer", self._mode).blamed():
             pool = Pool(workers=workers, scheduler=scheduler)

@@ -18,6 +18,8 @@ import pluggy
 from grx import hooks
 from grx.errors import GrxError, GrxWarning, unknown
 
+__all__ = ["Entry", "entries", "load"]
+
 _BASES = {
     "matcher": "grx:Matcher",
     "engine": "grx:Engine",
@@ -34,7 +36,13 @@ _HOOKS = {f"grx_register_{kind}s": kind for kind in _BASES}
 
 @dataclass(frozen=True)
 class Entry:
-    """One thing that a plugin offers."""
+    """One plugin of a `kind`, such as "matcher", and the `package` that offers it.
+
+    `name`, `target`, `reads`, `writes` and `summary` are as they were given to `grx.Register`.
+
+    >>> [(entry.name, entry.target) for entry in entries("engine") if entry.package == "grx"]
+    [('setpl', 'grx_setpl.engine:Setpl')]
+    """
 
     kind: str
     name: str
@@ -63,7 +71,7 @@ class Entry:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """A third party's crash becomes an error in its name, so that a batch can go on."""
+        """A context in which a third party's crash becomes an error in its name, so a batch can go on."""
         try:
             yield
         except Exception as error:
@@ -73,7 +81,11 @@ class Entry:
 
 
 def entries(kind: str | None = None) -> list[Entry]:
-    """What is on offer, built-ins first."""
+    """The plugins of one `kind`, or of all kinds, with the built-in ones first. None is imported yet.
+
+    >>> [entry.name for entry in entries("extractor")][:2]
+    ['keypoints', 'curves']
+    """
     return [entry for entry in _discover().values() if kind in (None, entry.kind)]
 
 
@@ -84,6 +96,11 @@ def find(kind: str, name: str) -> Entry:
 
 
 def load(kind: str, name: str) -> Any:
+    """Import and return the class of the plugin of this `kind` and `name`, or the path of a "dataset".
+
+    >>> issubclass(load("matcher", "em-svd"), grx.Matcher)
+    True
+    """
     return find(kind, name).loaded
 
 

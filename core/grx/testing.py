@@ -1,8 +1,5 @@
 """Conformance checks for plugins, to call from any test runner once the plugin is installed.
 
-    def test_my_matcher():
-        grx.testing.check_matcher("mine", radius=2)
-
 Each takes the registered name and any options, and raises AssertionError with what is wrong. They check the
 contract, not the quality: a plugin may refuse an input with a `GrxError`, but not the plainest one.
 """
@@ -26,6 +23,11 @@ from grx.files import Reader
 from grx.formats import suffixes
 from grx.values.graph import Graph
 
+__all__ = [
+    *("check_aligner", "check_dataset", "check_engine", "check_extractor", "check_format", "check_matcher"),
+    *("check_recognizer", "check_verb", "check_verifier"),
+]
+
 _STROKES = {
     "L": [[(0, 30), (0, 0), (20, 0)]],
     "T": [[(0, 30), (24, 30)], [(12, 30), (12, 0)]],
@@ -34,7 +36,10 @@ _STROKES = {
 
 
 def check_matcher(name: str, **options: Any) -> None:
-    """Valid and repeatable matches, from several threads too, and no crash on odd graphs."""
+    """The matcher `name`, with `options`, gives valid and repeatable matches, and survives odd graphs.
+
+    >>> grx.testing.check_matcher("procrustes-growth")
+    """
     plugin = _plugin("matcher", name, options)
     a, b = _drawing(9, seed=0), _drawing(11, seed=1)
     first = grx.match(a, b, name, **options)
@@ -46,19 +51,18 @@ def check_matcher(name: str, **options: Any) -> None:
     for odd in odd_graphs():
         for pair in (odd, odd), (odd, a), (a, odd):
             with suppress(GrxError):
-                plugin_match = plugin.match(*map(plugin.prepare, pair))
-                _require(
-                    len(plugin_match.mapping) == len(pair[0]), f"a mapping of the wrong length for {pair}"
-                )
-                _require(
-                    plugin_match.mapping.max(initial=-1) < len(pair[1]), f"a mapping to no node for {pair}"
-                )
+                mapping = plugin.match(*map(plugin.prepare, pair)).mapping
+                _require(len(mapping) == len(pair[0]), f"a mapping of the wrong length for {pair}")
+                _require(mapping.max(initial=-1) < len(pair[1]), f"a mapping to no node for {pair}")
                 if plugin.takes_start():
-                    grx.match(*pair, name, init=plugin_match.mapping, **options)
+                    grx.match(*pair, name, init=mapping, **options)
 
 
 def check_format(name: str, **options: Any) -> None:
-    """What it writes reads back, loses nothing without a warning, and damaged files give a `GrxError`."""
+    """The format `name`, with `options`, reads back what it writes or warns, and survives damaged files.
+
+    >>> grx.testing.check_format("gxl")
+    """
     plugin, entry = _plugin("format", name, options), registry.find("format", name)
     with TemporaryDirectory() as folder:
         samples = [b"", b"\xff\xfe\x00 not a file of this format \x80", b"<a>{1, 2"]
@@ -81,7 +85,10 @@ def check_format(name: str, **options: Any) -> None:
 
 
 def check_extractor(name: str, **options: Any) -> None:
-    """A repeatable graph for strokes and for images, and an empty one for a blank page."""
+    """The extractor `name`, with `options`, is repeatable on strokes and images, and takes a blank page.
+
+    >>> grx.testing.check_extractor("keypoints")
+    """
     _plugin("extractor", name, options)
     page = np.full((60, 60), 255, np.uint8)
     _require(not len(grx.extract(page, extractor=name, **options)), "a blank page gave nodes")
@@ -93,7 +100,10 @@ def check_extractor(name: str, **options: Any) -> None:
 
 
 def check_engine(name: str, **options: Any) -> None:
-    """It accepts its examples and its samples, and explains a rejection."""
+    """The engine `name`, with `options`, accepts its examples and its samples, and explains a rejection.
+
+    >>> grx.testing.check_engine("setpl")
+    """
     _plugin("engine", name, options)
     examples = [_drawing(size, seed=size) for size in (3, 4, 6)]
     try:
@@ -113,13 +123,19 @@ def check_engine(name: str, **options: Any) -> None:
 
 
 def check_recognizer(name: str, **options: Any) -> None:
-    """It knows its own examples, and gives the same answers once saved and loaded."""
+    """The recognizer `name`, with `options`, knows its examples, and answers alike once saved and loaded.
+
+    >>> grx.testing.check_recognizer("exact")
+    """
     _plugin("recognizer", name, options)
     _check_model(mode=name, **options)
 
 
 def check_aligner(name: str, **options: Any) -> None:
-    """A model built on it passes `check_recognizer`, and odd graphs do not crash it."""
+    """A model on the aligner `name`, with `options`, passes `check_recognizer` and survives odd graphs.
+
+    >>> grx.testing.check_aligner("nodewise")
+    """
     _plugin("aligner", name, options)
     model = _check_model(matcher=name, **options)
     for odd in odd_graphs():
@@ -137,15 +153,16 @@ def _check_model(**options: Any) -> Any:
         model.save(path := Path(folder, "model.grm"))
         loaded: Any = grx.load(path)
         for graph in graphs:
-            before, after = (
-                [(one.label, one.score) for one in judge.rank(graph)] for judge in (model, loaded)
-            )
+            before, after = ([(c.label, c.score) for c in judge.rank(graph)] for judge in (model, loaded))
             _require(before == after, f"a loaded model ranks {after}, not {before}")
     return model
 
 
 def check_verifier(name: str, **options: Any) -> None:
-    """It prefers its own sample, copes with odd graphs, and scores the same once saved and loaded."""
+    """The verifier `name`, with `options`, prefers its own sample, survives odd graphs, and can be saved.
+
+    >>> grx.testing.check_verifier("exact")
+    """
     _plugin("verifier", name, options)
     own, other = (grx.extract(_STROKES[letter]) for letter in "LZ")
     writer = grx.enroll([own], mode=name, **options)
@@ -162,13 +179,19 @@ def check_verifier(name: str, **options: Any) -> None:
 
 
 def check_verb(name: str, **options: Any) -> None:
-    """It has a help text, and a summary for `grx --help`."""
+    """The verb `name` takes `options`, and has a help text and a summary for `grx --help`.
+
+    >>> grx.testing.check_verb("parse")
+    """
     _plugin("verb", name, options)
     _require(registry.find("verb", name).summary, "it is registered without summary=")
 
 
 def check_dataset(name: str) -> None:
-    """The path exists, and each file in it that grx has a format for can be read."""
+    """The data set `name` has files, and each that grx has a format for can be read.
+
+    >>> grx.testing.check_dataset("grammars")
+    """
     path: Path = registry.load("dataset", name)
     files = [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file()]
     _require(bool(files), f"{path} holds no file")
@@ -191,17 +214,15 @@ def odd_graphs() -> Iterator[Graph]:
     yield Graph(rng.random((201, 2)), [[0, leaf] for leaf in range(1, 201)], name="hub")
     yield Graph(rng.random((6, 3)), name="in space")
     yield Graph(None, [[0, 1], [1, 2], [1, 3]], name="no coordinates")
-    yield Graph(
-        rng.random((3, 2)), labels=["<a>", "=1+1", "字"], attributes=[{"w": 1.5}] * 3, name="labelled"
-    )
+    labels = "<a>", "=1+1", "字"
+    yield Graph(rng.random((3, 2)), labels=labels, attributes=[{"w": 1.5}] * 3, name="labelled")
 
 
 def _plugin(kind: str, name: str, options: dict[str, Any]) -> Any:
     plugin = registry.load(kind, name)(**options)
     _require(bool(plugin.summary()), "the class has no docstring for `grx plugins` to show")
-    _require(
-        pickle.loads(pickle.dumps(plugin)).settings() == plugin.settings(), "pickling changes the options"
-    )
+    twin = pickle.loads(pickle.dumps(plugin))
+    _require(twin.settings() == plugin.settings(), "pickling changes the options")
     return plugin
 
 
@@ -222,9 +243,8 @@ def _round_trip(plugin: Any, item: object, path: Path, readable: bool) -> None:
         for back in plugin.read(path):
             if isinstance(back, Graph) and isinstance(item, Graph) and not len(item.edges):
                 back = Graph(back.points, [], size=len(back))  # a reader may join bare points
-            _require(
-                type(back) is not type(item) or back == item, f"{item} read back as {back}, with no warning"
-            )
+            if type(back) is type(item):
+                _require(back == item, f"{item} read back as {back}, with no warning")
 
 
 def _require(condition: object, fault: str) -> None:

@@ -21,7 +21,7 @@ SAMPLES = 1000  # the limit for one writer
 
 
 class Writer:
-    """An enrolled writer, from `enroll` or `load`. An input is a graph, a path, an image or a list of strokes.
+    """An enrolled writer, from `enroll` or `load`. An input is a graph, a path, an image or strokes.
 
     >>> zigzag = [[(0, 0), (1, 3), (2, 0), (3, 3), (6, 1)]]
     >>> grx.enroll([zigzag]).verify(zigzag).accepted

@@ -32,21 +32,29 @@ _OUTPUTS = "out", *_PICTURES
 
 @dataclass
 class Call:
-    """One use of a verb: what was typed, and the files that have failed so far."""
+    """One use of a verb: the `paths` and `options` that were typed, and the `errors` of files so far.
+
+    A plugin takes its own options with `pick`. `reader.graphs(path)` reads a file as the options ask.
+
+    >>> grx.write(grx.Graph([(0, 0), (4, 0)]), "dash.ieg")
+    >>> call = Call([Path("dash.ieg")], {}, Command.reader({}))
+    >>> [sample.label for sample in call.samples(call.paths)]
+    ['dash']
+    """
 
     paths: list[Path]
-    options: dict[str, Any]  # all of them; a plugin takes its own with `Plugin.pick(call.options)`
+    options: dict[str, Any]
     reader: Reader
     errors: list[str] = field(default_factory=list)
-    _found: dict[Path, list[Source]] = field(default_factory=dict)
+    _found: dict[Path, list[Source]] = field(default_factory=dict, init=False)
 
     def report(self, error: GrxError) -> None:
-        """Name a bad file and go on. The exit status will be 2."""
+        """Show the `error` of a bad file and go on. The exit status will be 2."""
         self.errors.append(str(error))
         output.error(error)
 
     def protect(self, out: Path | None) -> None:
-        """What was learnt from only some of the inputs must not replace an earlier result."""
+        """Refuse to replace an earlier result at `out` if some of the inputs could not be used."""
         if self.errors and out and out.exists():
             raise GrxError(f"{out} is kept as it was, since some samples could not be used")
 
@@ -60,7 +68,7 @@ class Call:
             self.report(error)
 
     def sound(self, results: Iterable[T | GrxError]) -> Iterator[T]:
-        """Pass the results on, and report the faults among them."""
+        """Pass the `results` on, and report the faults among them."""
         for result in results:
             if isinstance(result, GrxError):
                 self.report(result)
@@ -68,16 +76,16 @@ class Call:
                 yield result
 
     def batch(self, paths: Iterable[Path], activity: str) -> Iterator[Source]:
-        """The files that `paths` name, list or contain, with a progress bar if they take long."""
+        """The files that `paths` name, list or contain. If they take long, a bar shows the `activity`."""
         return output.progress(list(self.sound(self._sources(paths))), activity)
 
     def samples(self, paths: Iterable[Path]) -> Iterator[Sample]:
-        """Stream the graphs of files, folders and lists."""
+        """Stream the graphs of `paths`, which are files, folders and lists. Bad files are reported."""
         pool = Pool(workers=self.options.get("workers"))
         return self.sound(read_samples(self.batch(paths, "Reading"), self.reader, pool))
 
     def require_apart(self, out: Path, others: list[Path]) -> None:
-        """Refuse an output that is another file of the command, or is in one of its folders or lists."""
+        """Refuse the output `out` if it is one of the paths `others`, or in their folders or lists."""
         batch = self._sources(others) if out.exists() else ()
         inside = (s.file.path for s in batch if isinstance(s, Source) and _same_file(s.file.path, out))
         if os.path.realpath(out) in map(os.path.realpath, [*others, *inside]):
@@ -92,25 +100,36 @@ class Call:
 
 
 class Command(Options, ABC):
-    """A verb. Its docstring and its options are its help."""
+    """A verb. Its docstring and its options are its help.
 
-    usage: ClassVar[str] = ""  # the paths, as in "GRAMMAR GRAPH..." or "[FILE]"; their number is checked
-    reads_graphs: ClassVar[bool] = True  # whether it takes `extractor=` and the options of formats
+    >>> class Count(Command):
+    ...     "Count the nodes of graphs."
+    ...     usage = "GRAPH..."
+    ...     def run(self, call):
+    ...         grx_cli.say(sum(len(sample.graph) for sample in call.samples(call.paths)))
+    ...         return grx_cli.DONE
+    >>> grx.write(grx.Graph([(0, 0), (4, 0)]), "dash.ieg")
+    >>> status = Count.start("count", [Path("dash.ieg")], {})
+    2
+    """
+
+    usage: ClassVar[str] = ""
+    """The paths, as in "GRAMMAR GRAPH..." or "[FILE]". Their number is checked."""
+    reads_graphs: ClassVar[bool] = True
+    """Whether the verb takes `extractor=` and the options of formats."""
 
     json: bool = option(False, "Print one JSON document instead of text.")
 
     @classmethod
     def gather(cls, paths: list[Path], options: dict[str, Any]) -> dict[str, Any]:
-        """All options of a call. A verb that takes some from files adds them here."""
+        """All options of a call: the typed `options`, to which a verb may add some from its `paths`."""
         return options
 
     @classmethod
     def start(cls, verb: str, paths: list[Path], options: dict[str, Any]) -> int:
         """Check the `paths` and `options` that were typed after `verb`, run, and return the exit status."""
-        usage, slots = (
-            " ".join(["grx", verb, *cls.usage.split(), "[key=value ...] [--json]"]),
-            cls.usage.split(),
-        )
+        slots = cls.usage.split()
+        usage = " ".join(["grx", verb, *slots, "[key=value ...] [--json]"])
         if options.pop("help", False):
             return cls._print_help(usage, options)
         if len(paths) < sum(not slot.startswith("[") for slot in slots):
@@ -125,7 +144,7 @@ class Command(Options, ABC):
 
     @classmethod
     def reader(cls, options: Mapping[str, Any]) -> Reader:
-        """A reader with the options that neither the verb nor its plugins take. The rest are unknown."""
+        """A reader with the `options` that neither the verb nor its plugins take. Others are refused."""
         known = set(cls.accepted(options))
         reading = {name: value for name, value in options.items() if name not in known}
         if reading and cls.reads_graphs:
@@ -136,7 +155,8 @@ class Command(Options, ABC):
 
     @classmethod
     def _print_help(cls, usage: str, options: dict[str, Any]) -> int:
-        output.say(f"Usage: {usage}\n\n{inspect.getdoc(cls)}")
+        prose = (inspect.getdoc(cls) or "").partition("\n\n>>> ")[0]  # examples are for programmers
+        output.say(f"Usage: {usage}\n\n{prose}")
         for plugin in (cls, *cls.plugins(options)):
             if declared := plugin.declared() if plugin is cls else plugin.accepted(options):
                 output.say("")
@@ -160,7 +180,7 @@ class Command(Options, ABC):
 
     @abstractmethod
     def run(self, call: Call) -> int:
-        """Do the work, print the result, and return DONE or REJECTED."""
+        """Do the work of the `call`, print the result, and return DONE or REJECTED."""
 
 
 def _same_file(a: Path, b: Path) -> bool:

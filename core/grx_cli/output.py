@@ -31,6 +31,11 @@ def printable(text: object) -> str:
 
 
 def say(text: object, style: str = "") -> None:
+    """Print `text` as a result, with control characters spelt out. A terminal shows it in the rich `style`.
+
+    >>> say("3 files", style="bold")
+    3 files
+    """
     if _is_terminal(sys.stdout):
         _console(stderr=False).print(printable(text), style=style, soft_wrap=True)
     else:
@@ -115,6 +120,11 @@ def as_json(value: object) -> str:
 
 
 def print_json(document: object) -> None:
+    """Print `document` as one line of strict JSON. Arrays become lists, and NaN and infinities null.
+
+    >>> print_json({"mapping": np.arange(2), "score": np.nan})
+    {"mapping": [0, 1], "score": null}
+    """
     print(as_json(document))
 
 

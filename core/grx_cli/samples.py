@@ -28,12 +28,18 @@ _INDEXES = re.compile(r"(?i)labels?|annotations?|meta_?data|manifest|ground.?tru
 
 @dataclass(frozen=True)
 class Sample:
-    """A graph of a batch."""
+    """A `graph` of a batch. Its `name` is its file, with the graph's own name if the file holds several.
 
-    name: str  # its file, and its own name if the file holds several
+    `label` is its category, or else its subfolder of the batch; if not `classed` so, it is its file's stem.
+
+    >>> Sample("train/dash/1.ieg", grx.Graph([(0, 0), (4, 0)]), "dash", classed=True).label
+    'dash'
+    """
+
+    name: str
     graph: Graph
-    label: str  # its category, or else its subfolder of the batch, or else its file's stem
-    classed: bool = False  # whether the label is one of the first two
+    label: str
+    classed: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,12 @@ from grx_geometry.jit import inlined, inner, kernel
 
 
 class Polylines(NamedTuple):
-    """Line k passes through points[starts[k] : starts[k + 1]]. `polylines` has an example."""
+    """Several lines in one array of `points`: line k runs from `starts[k]` to before `starts[k + 1]`.
+
+    >>> lines = Polylines(np.array([0, 2j, 1, 1 + 1j, 2]), np.array([0, 2, 5]))
+    >>> lines.points[lines.starts[0] : lines.starts[1]]
+    array([0.+0.j, 0.+2.j])
+    """
 
     points: Complexes
     starts: Ints

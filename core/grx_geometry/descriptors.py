@@ -18,8 +18,8 @@ _SHARPNESS = 2.5  # of the von Mises kernel by which a tangent votes for the ori
 def double_angle(x: np.float32, y: np.float32) -> tuple[np.float32, np.float32]:
     """The cosine and sine of twice the angle of the tangent (`x`, `y`), which its reverse shares.
 
-    >>> np.round(double_angle(0, -1), 3) + 0
-    array([-1.,  0.])
+    >>> np.allclose(double_angle(0, -1), (-1, 0)), double_angle(1, 2) == double_angle(-1, -2)
+    (True, True)
     """
     norm = x * x + y * y + np.float32(1e-6)
     return (x * x - y * y) / norm, (x * y + x * y) / norm

@@ -13,7 +13,14 @@ _LEAF = 10
 
 
 class KdTree(NamedTuple):
-    """Points arranged so that the middle of each range splits it along `axes[middle]`. See `build_tree`."""
+    """`points` in an order in which the middle of each range splits it along the axis `axes[middle]`.
+
+    `nodes` are the rows that the points had when they were given to `build_tree`.
+
+    >>> tree = build_tree(given := np.random.default_rng(0).random((50, 3)))
+    >>> np.array_equal(tree.points, given[tree.nodes])
+    True
+    """
 
     points: Floats
     nodes: Ints

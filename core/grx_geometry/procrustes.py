@@ -27,23 +27,35 @@ from grx_geometry.vectors import (
 
 
 class Moments(NamedTuple):
-    """All that a fit needs to know of some pairs of points (x, y). `add_pair` has an example."""
+    """All that a fit needs to know of a number of `pairs` of points (x, y). Start from `NO_PAIRS`.
+
+    About the means `mean_x` and `mean_y`, `xx` is Σ |x|², `yy` is Σ |y|², and `xy` is Σ xᵀy.
+
+    >>> add_pair(add_pair(NO_PAIRS, (0, 0, 0), (0, 0, 0)), (2, 0, 0), (0, 4, 0)).xx
+    2.0
+    """
 
     pairs: float
     mean_x: Vector
     mean_y: Vector
-    xx: float  # Σ |x - mean_x|²
+    xx: float
     yy: float
-    xy: Matrix  # Σ (x - mean_x)ᵀ(y - mean_y)
+    xy: Matrix
 
 
 class Similarity(NamedTuple):
-    """The transform scale * x @ rotation + shift. `fit_similarity` has an example."""
+    """The transform that takes x to `scale` * x @ `rotation` + `shift`.
+
+    `distance` is the Procrustes distance that the fit left, from 0 to 1.
+
+    >>> transformed(Similarity(1, vectors.IDENTITY, shift=(5, 0, 0), distance=0), (1, 1, 0))
+    (6.0, 1.0, 0.0)
+    """
 
     scale: float
     rotation: Matrix
     shift: Vector
-    distance: float  # the Procrustes distance that the fit left, from 0 to 1
+    distance: float
 
 
 NO_PAIRS = Moments(0.0, ORIGIN, ORIGIN, 0.0, 0.0, (ORIGIN, ORIGIN, ORIGIN))

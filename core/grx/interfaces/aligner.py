@@ -28,7 +28,7 @@ class Aligner(Options, ABC):
         return 0.0
 
     def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:
-        """A copy whose open options are settled by the examples of all `classes`."""
+        """A copy whose open options are settled by the examples of all `classes`, working on `pool`."""
         return self
 
     def merge(self, examples: Sequence[Graph], most: int) -> Family:
@@ -41,7 +41,7 @@ class Aligner(Options, ABC):
 
     @abstractmethod
     def align(self, graph: Graph, prepared: Any, variant: int) -> Comparison:
-        """Compare `graph` with one `variant`. Variants are numbered through all families, from 0."""
+        """Compare `graph` with one `variant` of those `prepared`, counted through all families from 0."""
 
     def scores(self, graph: Graph, prepared: Any, wanted: int) -> Floats:
         """The log-likelihood of `graph` under each variant, up to a constant. By default, 40 times the fit.

@@ -19,11 +19,15 @@ class Engine(Options, ABC):
 
     The graphs that it is given are IE graphs over one set of directions. Several threads may call one engine
     at once; `Grammar.derived` keeps what is worked out once a grammar.
+
+    >>> engine, dash = grx.registry.load("engine", "setpl")(), grx.ie_graph(grx.Graph([(0, 0), (4, 0)]))
+    >>> engine.parse(engine.infer([dash]), dash).accepted
+    True
     """
 
     @abstractmethod
     def parse(self, grammar: Grammar, graph: Graph) -> Parse:
-        """Whether `graph` is in the language, with its probability and derivation or the reason why not."""
+        """Whether `grammar` derives `graph`, with the probability and derivation or the reason why not."""
 
     def aggregate(self, graphs: Sequence[Graph]) -> list[Graph]:
         """One random graph for each structure among `graphs`."""
@@ -34,13 +38,13 @@ class Engine(Options, ABC):
         raise GrxError("this engine cannot infer grammars")
 
     def sample(self, grammar: Grammar, random: np.random.Generator, max_nodes: int | None) -> Graph:
-        """One graph of the language, drawn by its probability among those of up to `max_nodes` nodes."""
+        """One graph of `grammar`, drawn with `random` by probability among those of up to `max_nodes`."""
         raise GrxError("this engine cannot sample")
 
     def expand(self, grammar: Grammar, max_nodes: int) -> Iterator[tuple[Graph, float]]:
-        """The graphs of up to `max_nodes` nodes with their log-probabilities, the likeliest first."""
+        """The graphs of `grammar` of up to `max_nodes` nodes with log-probabilities, likeliest first."""
         raise GrxError("this engine cannot list a language")
 
     def check(self, grammar: Grammar) -> Iterable[Problem]:
-        """Warnings about a valid grammar, with parts as in `grx.values.validity`."""
+        """Warnings about a valid `grammar`, with parts as in `grx.values.grammar_problems`."""
         return ()

@@ -6,7 +6,11 @@ from grx.values.ink import Ink
 
 
 class Extractor(Options, ABC):
-    """Turns ink into a graph."""
+    """Turns ink into a graph.
+
+    >>> class Dots(grx.Extractor):
+    ...     def extract(self, ink): return grx.Graph(np.concatenate(ink.strokes), edges=[])
+    """
 
     @abstractmethod
     def extract(self, ink: Ink) -> Graph:

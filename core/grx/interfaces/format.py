@@ -11,23 +11,30 @@ Part: TypeAlias = Callable[[], Iterable[object]]
 
 @dataclass(frozen=True)
 class Listed:
-    """A line of a list of files, such as CXL: the file, and the class of the graphs in it."""
+    """A line of a list of files, such as CXL: a file's `path`, and the `category` of the graphs in it.
+
+    >>> line = grx.Listed(Path("scans/001.png"), category="A")
+    """
 
     path: Path
     category: str = ""
 
 
 class Format(Options):
-    """Reads files, writes them, or both."""
+    """Reads files, writes them, or both.
+
+    >>> class Points(grx.Format):
+    ...     def read(self, path): return [grx.Graph(np.loadtxt(path, ndmin=2))]
+    """
 
     def read(self, path: Path) -> Iterable[object]:
-        """What the file holds: `Graph`s, `Grammar`s, `Ink` for an extractor, or `Listed` files."""
+        """What `path` holds: `Graph`s, `Grammar`s, `Ink` for an extractor, or `Listed` files."""
         raise GrxError("this format cannot be read")
 
     def parts(self, path: Path) -> Iterable[Part]:
-        """Functions that together give what `read` does, for other cores to call. By default there are none.
+        """Functions that together give what `read` does for `path`, for other cores to call.
 
-        Only a large file is asked for them. Give two or more, or none.
+        Only a large file is asked for them. Give two or more, or none, which is the default.
         """
         return ()
 

@@ -11,10 +11,14 @@ from grx.values.match import Match
 
 
 class Matcher(Options, ABC):
-    """Says which node is which. Only `match` is required. Several threads may call one matcher at once."""
+    """Says which node is which. Only `match` is required. Several threads may call one matcher at once.
+
+    >>> class InOrder(grx.Matcher):
+    ...     def match(self, a, b): return grx.Match([v if v < len(b) else -1 for v in range(len(a))])
+    """
 
     def prepare(self, graph: Graph) -> Any:
-        """The work that is done once a graph. The other methods get its result in the graph's place."""
+        """The work that is done once a `graph`. The other methods get its result in the graph's place."""
         return graph
 
     @abstractmethod
@@ -22,13 +26,14 @@ class Matcher(Options, ABC):
         """Map the nodes of `a` to those of `b`."""
 
     def refine(self, a: Any, b: Any, start: Ints) -> Match:
-        """Improve the mapping `start`. A matcher that overrides this takes `init=` and `corruption=`."""
+        """Improve the mapping `start` from `a` to `b`. Override it to take `init=` and `corruption=`."""
         return self.match(a, b)
 
     def distances(self, query: Any, models: Sequence[Any]) -> Floats:
-        """How far `query` is from each model: 1 - score, unless the matcher has a faster way."""
+        """How far `query` is from each of `models`: 1 - score, unless the matcher has a faster way."""
         return np.array([1 - self.match(query, model).score for model in models], np.float64)
 
     @classmethod
     def takes_start(cls) -> bool:
+        """Whether the class overrides `refine`."""
         return cls.refine is not Matcher.refine

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
 
 
 class Mode(Options):
-    """What recognizers and verifiers share. They are chosen by `mode=`, and the file records their options."""
+    """What recognizers and verifiers share. `mode=` chooses one, and the file records its options."""
 
-    extractor: ClassVar[str] = DEFAULT_EXTRACTOR  # for images and strokes, unless extractor= says otherwise
+    extractor: ClassVar[str] = DEFAULT_EXTRACTOR
+    """The extractor for images and strokes, unless `extractor=` names another."""
 
     engine: str | None = option(None, "The grammar engine; by default setpl.")
 
@@ -32,7 +33,7 @@ class Mode(Options):
 class Recognizer(Mode, ABC):
     """Learns classes and ranks them for an input. Only `learn` and `rank` are required.
 
-    Several threads may call one recognizer at once. To align inputs with random graphs, `Aligner` is less work.
+    Several threads may call one recognizer at once. For random graphs, an `Aligner` is less work.
 
     >>> exact, graph = grx.registry.load("recognizer", "exact")(), grx.Graph([(0, 0), (1, 0)])
     >>> [(index, score) for index, score, _ in exact.rank(graph, exact.prepare([exact.learn([graph])]), 1)]
@@ -40,7 +41,7 @@ class Recognizer(Mode, ABC):
     """
 
     def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:
-        """A copy whose open options are settled by the examples of all `classes`."""
+        """A copy whose open options are settled by the examples of all `classes`, working on `pool`."""
         return self
 
     @abstractmethod
@@ -55,7 +56,7 @@ class Recognizer(Mode, ABC):
     def rank(
         self, graph: Graph, prepared: Any, count: int
     ) -> list[tuple[int, float, Callable[[], Findings]]]:
-        """The `count` best classes, the best first: each one's index, probability, and a function to say why."""
+        """The `count` best `prepared` classes for `graph`: index, probability and a function to say why."""
 
     def pack(self, classes: Sequence[Any]) -> Arrays | None:
         """The learnt `classes` as named arrays for the cache, if those load faster than grammars do."""

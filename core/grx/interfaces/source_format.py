@@ -6,12 +6,16 @@ from grx.interfaces.format import Format
 
 
 class SourceFormat(Format, ABC):
-    """A format that people write by hand, and that `grx check` and `grx fmt` therefore know more about."""
+    """A format that people write by hand, and that `grx check` and `grx fmt` therefore know more about.
+
+    >>> grx.registry.load("format", "ieg")().check(grx.registry.load("dataset", "letters") / "A.ieg", "setpl")
+    []
+    """
 
     @abstractmethod
     def check(self, path: Path, engine: str) -> list[Diagnostic]:
-        """All errors and warnings, with those that `engine` has about grammars."""
+        """All errors and warnings of the file `path`, with those that `engine` has about grammars."""
 
     @abstractmethod
     def tidied(self, path: Path) -> bytes:
-        """The file in the standard layout, with the same meaning and comments."""
+        """The file `path` in the standard layout, with the same meaning and comments."""

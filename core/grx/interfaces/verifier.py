@@ -26,7 +26,7 @@ class Verifier(Mode, ABC):
 
     @abstractmethod
     def enroll(self, genuine: Sequence[Graph], pool: Pool) -> Any:
-        """A writer from `genuine` samples: a `Grammar`, or anything that `grammar` and `restore` convert."""
+        """A writer from `genuine` samples, on `pool`: a `Grammar`, or what `grammar` turns into one."""
 
     @abstractmethod
     def verify(self, graph: Graph, writer: Any, threshold: float) -> Verification:

@@ -14,7 +14,13 @@ from grx.values.arrays import Floats, coordinates, frozen, standardised
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """`scale * x @ rotation + translation` fits y. `distance` is between unit-size shapes, from 0 to 1."""
+    """The transform that takes the points x to `scale` * x @ `rotation` + `translation`. Call it to do so.
+
+    `distance` is the misfit that `procrustes` left between the shapes at unit size, from 0 to 1.
+
+    >>> grx.procrustes([(0, 0), (1, 0)], [(1, 1), (3, 1)])([(2, 0)]).round(9)
+    array([[5., 1.]])
+    """
 
     distance: float
     rotation: Floats
@@ -22,7 +28,7 @@ class Alignment:
     translation: Floats
 
     def __call__(self, x: ArrayLike) -> Floats:
-        """Move points by the transform."""
+        """The points `x`, moved by the transform."""
         moved: Floats = self.scale * np.asarray(x, np.float64) @ self.rotation + self.translation
         return moved
 
@@ -30,10 +36,13 @@ class Alignment:
 def procrustes(
     x: ArrayLike, y: ArrayLike, *, rotate: bool = True, rescale: bool = True, mirror: bool = False
 ) -> Alignment:
-    """Align the rows of `x` with those of `y`, in any dimension (eq. 1).
+    """The alignment that lays the rows of `x` on those of `y`, in any dimension (eq. 1).
 
+    It shifts, and may `rotate`, `rescale` and `mirror`; with no rotation, the mirror swaps left and right.
     A set whose points coincide has no shape: its distance is 0 from another such set and 1 from any other.
-    With `mirror` and no rotation, the mirror is the one that swaps left and right.
+
+    >>> round(grx.procrustes([(0, 0), (1, 0), (0, 3)], [(0, 0), (0, 2), (-6, 0)]).scale, 9)
+    2.0
     """
     x, y = coordinates(x, "point"), coordinates(y, "point")
     if x.shape != y.shape:

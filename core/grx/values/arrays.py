@@ -11,15 +11,26 @@ from numpy.typing import ArrayLike, NDArray
 from grx.errors import GrxError
 
 Floats: TypeAlias = NDArray[np.float64]
+"""An array of float64."""
 Ints: TypeAlias = NDArray[np.int64]
+"""An array of int64."""
 Bools: TypeAlias = NDArray[np.bool_]
+"""An array of truth values."""
 Singles: TypeAlias = NDArray[np.float32]
+"""An array of float32."""
 Complexes: TypeAlias = NDArray[np.complex128]
+"""An array of complex128, often for points x + yi."""
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
+"""Arrays by name."""
 A = TypeVar("A", bound=NDArray[Any])
 
 
 def frozen(array: A) -> A:
+    """Make `array` read-only, and return it.
+
+    >>> frozen(np.zeros(2)).flags.writeable
+    False
+    """
     array.setflags(write=False)
     return array
 
@@ -65,7 +76,11 @@ def whole_numbers(given: ArrayLike, what: str) -> Ints:
 
 
 def standardised(points: Floats) -> tuple[Floats, Floats, float]:
-    """(points - centre) / size, the centre, and the size: the root mean square radius, or 0 for one spot."""
+    """(`points` - centre) / size, the centre, and the size: the root mean square radius, or 0 for one spot.
+
+    >>> standardised(np.array([[0.0, 0.0], [4.0, 0.0]]))[1:]
+    (array([2., 0.]), 2.0)
+    """
     if not points.size:
         return points.copy(), np.zeros(points.shape[1]), 0.0
     shifted = points / 2 - points[0] / 2  # exact for coincident points, and free of overflow

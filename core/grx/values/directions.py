@@ -11,16 +11,20 @@ from grx.values.labels import Distribution, Label
 from grx.values.problems import Problem, require_none
 
 HERE = "here"  # the label of an edge of no length, and of a loop
-LINK = "link"  # the label of an edge that only joins two components
+LINK = "link"
+"""The label of an edge that only joins two components of an IE graph."""
 RESERVED = (HERE, LINK)  # each is its own inverse, and they sort last
 
 
 @dataclass(frozen=True, init=False)
 class Directions:
-    """Directions, clockwise and the first centred on north, then edge labels that are not directions.
+    """The edge labels of IE graphs: directions, clockwise and the first centred on north, then `others`.
 
-    `Directions(8)` numbers them from "0"; `Directions("n e s w")` names them. Each of `others` is a label
-    with its inverse, as in ("inside", "around"), or one label that is its own inverse.
+    `names` lists the directions, or counts them to number them from "0". Each of `others` is a label with its
+    inverse, as in ("inside", "around"), or one label that is its own inverse.
+
+    >>> grx.Directions("n e s w").inverse("e"), grx.Directions(8).inverse("1")
+    ('w', '5')
     """
 
     names: tuple[str, ...]
@@ -58,10 +62,11 @@ class Directions:
 
     @property
     def numbered(self) -> bool:
+        """Whether the directions are called "0", "1" and so on."""
         return self.names == tuple(map(str, range(len(self.names))))
 
     def inverse(self, label: Label) -> str | Distribution:
-        """The label of the same edge, seen from its other end."""
+        """The `label` of an edge as it is seen from the other end."""
         if isinstance(label, Distribution):
             return Distribution({self.inverses[outcome]: chance for outcome, chance in label.items()})
         return self.inverses[str(label)]
@@ -71,7 +76,11 @@ class Directions:
 
 
 def direction_problems(names: Sequence[str], others: Sequence[tuple[str, str]] = ()) -> Iterator[Problem]:
-    """Parts: ("names",), ("names", i) and ("others", i)."""
+    """The errors of `Directions` with these `names` and `others`, at ("names",), ("names", i), ("others", i).
+
+    >>> [problem.code for problem in direction_problems(["n", "e", "s"])]
+    ['odd-directions']
+    """
     if len(names) % 2:
         message = f"{len(names)} directions leave some without an opposite"
         yield Problem("odd-directions", message, ("names",), "give an even number of directions")
@@ -86,7 +95,11 @@ def direction_problems(names: Sequence[str], others: Sequence[tuple[str, str]] =
 
 
 def edge_label_problem(label: Label | None, known: Collection[str], *part: str | int) -> Problem | None:
-    """What is wrong with `label` as an edge label, given the `known` ones."""
+    """What is wrong with an edge's `label`, given the `known` ones, as a problem at `part`; or None.
+
+    >>> edge_label_problem("up", ["n", "s"], "edges", 0).message
+    "unknown direction or edge label 'up'"
+    """
     if label is None:
         return Problem("unlabelled-edge", "an edge has no label", part, "label it, as in 1 -s-> 2")
     for outcome in label if isinstance(label, Distribution) else (label,):

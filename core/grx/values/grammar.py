@@ -20,15 +20,29 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, init=False, repr=False)
 class Grammar:
-    """An immutable grammar. Grammars are equal when their content is, whatever their names."""
+    """An immutable graph grammar. Grammars are equal when their content is, whatever their names.
+
+    Args:
+        start: The graph or the nonterminal that every derivation begins with.
+        productions: The ways to rewrite nonterminals.
+        directions: The edge labels.
+        k: The lookahead that is meant to decide between productions.
+        carriers: Further edge labels, which serve a derivation and are gone by its end.
+        where: The predicate of the start graph.
+        attributes: Free-form settings.
+        name: What messages and files call the grammar.
+
+    >>> grx.Grammar("S", [grx.Production("S", grx.Graph(labels=["a"]))], name="dot")
+    <Grammar dot: 1 productions, k=1>
+    """
 
     start: Graph | Nonterminal
     productions: tuple[Production, ...]
     directions: Directions
-    k: int  # the lookahead that is meant to decide between productions
-    carriers: tuple[str, ...]  # edge labels that serve a derivation and are gone by its end
-    where: Expression | None  # the predicate of the start graph
-    attributes: Attributes  # free-form settings
+    k: int
+    carriers: tuple[str, ...]
+    where: Expression | None
+    attributes: Attributes
     name: str = field(compare=False)
 
     def __init__(
@@ -59,11 +73,11 @@ class Grammar:
         require_none(grammar_problems(self.start, self.productions, self.directions, k, self.carriers, where))
 
     def replace(self, **changes: Any) -> "Grammar":
-        """A copy with some of the constructor's arguments changed."""
+        """A copy with `changes` to some of the constructor's arguments."""
         return Grammar(**self.__getstate__() | changes)
 
     def called(self, name: str) -> "Grammar":
-        """The same content under another name, with nothing to check again."""
+        """The same content under another `name`, with nothing to check again."""
         twin = copy.copy(self)
         vars(twin)["name"] = str(name)
         return twin

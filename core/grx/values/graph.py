@@ -33,26 +33,43 @@ _EDGE_PARTS = "edge_labels", "edge_attributes", "curves"
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Graph:
-    """An immutable graph whose nodes are numbered from 0. Every part but the edges is optional.
+    """An immutable graph whose nodes are numbered from 0. Every part is optional, and is an attribute too.
 
-    With `edges=None`, points are joined by their Delaunay edges. An edge stands once, where and as it was
-    first listed, with a warning if a later listing differs; its label and its curve run from its first node
-    to its second. Graphs are equal when their content is, whatever the order of the edges and whatever
-    `name`, `category` and `ids` call them. With `directions`, the graph must be a valid IE graph.
+    An edge stands once, where and as it was first listed, with a warning if a later listing differs; its
+    label and its curve run from its first node to its second. Graphs are equal when their content is,
+    whatever the order of the edges and whatever `name`, `category` and `ids` call them.
+
+    Args:
+        points: The positions of the nodes, (n, 2) or (n, 3). The y axis points up.
+        edges: Pairs of nodes, (m, 2). By default, the Delaunay edges of the points.
+        size: The number of nodes, where no other part tells it.
+        ids: A name for each node.
+        labels: For each node, a text, a mapping from text to probability, or None.
+        attributes: For each node, numbers, texts and vectors by name.
+        edge_labels: As `labels`, for each edge.
+        edge_attributes: As `attributes`, for each edge.
+        curves: For each edge, the points that it passes between its ends, or None if it is straight.
+        directions: Set on IE graphs alone, which must be valid. Their node i has the IE number i + 1.
+        graph_attributes: Attributes of the whole graph.
+        name: What messages and files call the graph.
+        category: The class that the graph is an example of.
+
+    >>> grx.Graph([(0, 0), (4, 0), (0, 3)], labels=["a", "b", "c"], name="triangle")
+    <Graph triangle: 3 nodes, 3 edges>
     """
 
     size: int
-    points: Floats | None  # (n, 2) or (n, 3); the y axis points up
-    edges: Ints  # (m, 2)
+    points: Floats | None
+    edges: Ints
     labels: tuple[Label | None, ...]
     attributes: tuple[Attributes, ...]
     edge_labels: tuple[Label | None, ...]
     edge_attributes: tuple[Attributes, ...]
-    curves: tuple[Floats | None, ...]  # the points that an edge passes between its ends; None if straight
-    directions: Directions | None  # set on IE graphs alone, whose node i has the number i + 1
+    curves: tuple[Floats | None, ...]
+    directions: Directions | None
     graph_attributes: Attributes
     name: str
-    category: str  # the class that the graph is an example of, where its file says so
+    category: str
 
     def __init__(
         self,
@@ -111,7 +128,7 @@ class Graph:
 
     @classmethod
     def unchecked(cls, size: int, edges: Ints, **parts: Any) -> "Graph":
-        """For plugins that make graphs in bulk: every part must be valid, and in the form that is stored."""
+        """A graph of `size` nodes, made fast: `edges` and `parts` must be valid and in the stored form."""
         graph, blank = object.__new__(cls), (None,) * len(edges)
         vars(graph).update(
             size=size,
@@ -152,7 +169,7 @@ class Graph:
         return tuple(map(str, range(1, self.size + 1)))
 
     def replace(self, **changes: Any) -> "Graph":
-        """A copy with some of the constructor's arguments changed."""
+        """A copy with `changes` to some of the constructor's arguments."""
         if "edges" in changes:  # parts that no edge has fit any number of edges
             changes = {name: None for name in _EDGE_PARTS if not self._carries(name)} | changes
         return Graph(**vars(self) | changes)
@@ -162,18 +179,19 @@ class Graph:
         return any(curve is not None for curve in column) if edge_part == "curves" else any(column)
 
     def called(self, name: str, category: str) -> "Graph":
-        """The same content under another name and category, with nothing to check again."""
+        """The same content under another `name` and `category`, with nothing to check again."""
         twin = copy.copy(self)
         vars(twin).update(name=name, category=category)
         return twin
 
     def polyline(self, edge: int) -> Floats:
-        """The whole course of an edge of a drawing, ends included."""
+        """The whole course of the edge in row `edge` of a drawing, ends included."""
         points, curve = self.require_points("an edge's course"), self.curves[edge]
         ends = points[self.edges[edge]]
         return ends if curve is None else np.concatenate([ends[:1], curve, ends[1:]])
 
     def require_points(self, purpose: str) -> Floats:
+        """The points, or a `GrxError` which says that `purpose` needs them."""
         if self.points is not None:
             return self.points
         if self.size:
@@ -193,11 +211,8 @@ class Graph:
 
     def to_records(self) -> Records:
         """The graph as other tools hold one."""
-        records, ids = (
-            Records.headed(self.name, self.category, self.directions, self.graph_attributes),
-            self.ids,
-        )
-        points = [()] * self.size if self.points is None else self.points.tolist()
+        records = Records.headed(self.name, self.category, self.directions, self.graph_attributes)
+        ids, points = self.ids, [()] * self.size if self.points is None else self.points.tolist()
         for node in zip(ids, points, self.labels, self.attributes, strict=True):
             records.add_node(*node)
         edges = zip(self.edges.tolist(), self.edge_labels, self.curves, self.edge_attributes, strict=True)
@@ -255,7 +270,13 @@ def conflicting_edges(
     curves: Sequence[Any],
     inverse: Callable[[Label], object] = lambda label: label,
 ) -> Iterator[tuple[int, int]]:
-    """Pairs of rows that join the same nodes but carry different things. `inverse` turns a label round."""
+    """The pairs of rows of `edges` that join the same nodes with other `labels`, `attributes` or `curves`.
+
+    `inverse` gives a label as it is seen from the other end of its edge.
+
+    >>> list(conflicting_edges([(0, 1), (1, 0)], ["a", "b"], [None, None], [None, None]))
+    [(0, 1)]
+    """
 
     def carried(row: int) -> tuple[object, ...]:
         label, course = labels[row], [] if curves[row] is None else np.asarray(curves[row]).tolist()

@@ -18,16 +18,22 @@ from grx.values.numbering import parents
 
 T = TypeVar("T")
 
-OWN_LABEL = "label"  # the attribute that keeps an edge's label when a direction takes its place
-PROFILES = "widths", "shades"  # the attributes that list values along an edge, from its first node on
+OWN_LABEL = "label"
+"""The attribute that keeps an edge's label when a direction takes its place."""
+PROFILES = "widths", "shades"
+"""The attributes that list values along an edge, from its first node on."""
 
 _DIGITS = 9  # distances and angles that agree this far are tied, so that moving or scaling changes nothing
 
 
 def ie_graph(graph: Graph, directions: Directions | int | str | Iterable[str] | None = None) -> Graph:
-    """The IE graph of a drawing, with its positions, ids, attributes and curves. By default, 24 directions.
+    """The indexed edge-unambiguous (IE) form of `graph`: numbered breadth first, edges named by direction.
 
-    An IE graph is returned as it is, and a graph with labelled edges but no positions counts as numbered.
+    `directions` are as in `Directions`; by default, 24. Positions, ids, attributes and curves are kept. An IE
+    graph is returned as it is, and a graph with labelled edges but no positions counts as numbered.
+
+    >>> grx.ie_graph(grx.Graph([(0, 2), (0, 0), (1, 0)], [(0, 1), (1, 2)]), "n e s w").edge_labels
+    ('s', 'e')
     """
     if not isinstance(graph, Graph):
         raise GrxError(f"expected a grx.Graph, not {type(graph).__name__}: use grx.read or grx.read_all")
@@ -186,7 +192,11 @@ class Description(NamedTuple):
 
 
 def descriptions(graph: Graph) -> list[Description]:
-    """The characteristic description of each node of `ie_graph(graph)`."""
+    """For each node of the IE form of `graph`: its label, and its edges to higher nodes, numbered from 1.
+
+    >>> grx.descriptions(grx.ie_graph(grx.Graph([(0, 0), (4, 0)]), "n e s w"))[0]
+    Description(label=None, out_degree=1, edge_labels=('e',), targets=(2,))
+    """
     graph = ie_graph(graph)
     leaving: list[dict[int, Label | None]] = [{} for _ in range(len(graph))]
     for row in np.argsort(graph.edges[:, 1]).tolist():
@@ -198,7 +208,11 @@ def descriptions(graph: Graph) -> list[Description]:
 
 
 def levels(graph: Graph) -> list[int]:
-    """The level of each node of `ie_graph(graph)`: 1 for the first, and one more for each edge from it."""
+    """The level of each node of the IE form of `graph`: 1 for the first, and one more for each edge from it.
+
+    >>> grx.levels(grx.Graph([(0, 2), (0, 0), (1, 0)], [(0, 1), (1, 2)]))
+    [1, 2, 3]
+    """
     graph = ie_graph(graph)
     found = [0] * len(graph)
     for node, parent in enumerate(parents(len(graph), graph.edges).tolist()):

@@ -15,22 +15,27 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Grey: TypeAlias = NDArray[np.uint8]
+"""An image of (rows, columns), from 0 for black to 255 for white."""
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Ink:
-    """An image, or a drawing of pen strokes and filled areas.
+    """An `image`, or a drawing of pen `strokes`, perhaps with their `widths`, and filled `areas`.
 
-    An image has the shape (rows, columns) or (rows, columns, channels) and any numeric type, and is kept as
-    8-bit grey. The centre of its bottom left pixel is at (0, 0). The y axis points up, in drawings too.
+    An image is (rows, columns) or (rows, columns, channels) of any numeric type, top row first, and is kept
+    as 8-bit grey. The centre of its bottom left pixel is at (0, 0). The y axis points up, in drawings too.
+    A stroke is (n, 2), and one point is a dot. An area is an (n, 2) outline, filled wherever it winds.
+
+    >>> grx.Ink(strokes=[[(0, 30), (24, 30)], [(12, 30), (12, 0)]], widths=2)
+    <Ink: 2 strokes, 0 areas>
     """
 
-    image: Grey | None  # the top row comes first
-    strokes: tuple[Floats, ...]  # each (n, 2); one point is a dot
-    widths: Floats | None  # the pen's width for each stroke, if it is known
-    areas: tuple[Floats, ...]  # outlines, each (n, 2), filled wherever they wind around a point
+    image: Grey | None
+    strokes: tuple[Floats, ...]
+    widths: Floats | None
+    areas: tuple[Floats, ...]
 
     def __init__(
         self,
@@ -51,7 +56,7 @@ class Ink:
 
     @classmethod
     def from_pillow(cls, image: "Image") -> "Ink":
-        """The ink of a Pillow image of any mode, turned upright as its EXIF data says."""
+        """The ink of a Pillow `image` of any mode, turned upright as its EXIF data says."""
         from PIL import ImageOps
 
         limits.require_within(image.width * image.height, limits.PIXELS, "pixels")

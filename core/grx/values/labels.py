@@ -14,7 +14,11 @@ V = TypeVar("V")
 
 
 class FrozenMap(dict[str, V]):
-    """A dict that cannot be changed, and so can be hashed."""
+    """A dict that cannot be changed, and so can be hashed.
+
+    >>> len({FrozenMap(width=2), FrozenMap(width=2)})
+    1
+    """
 
     __slots__ = ()
 
@@ -31,7 +35,11 @@ class FrozenMap(dict[str, V]):
 
 
 class Distribution(FrozenMap[float]):
-    """A random label: the probability of each outcome."""
+    """A random label: a read-only dict of the `probabilities` of its outcomes, which sum to 1.
+
+    >>> grx.Distribution({"a": 0.75, "b": 0.25})["a"]
+    0.75
+    """
 
     __slots__ = ()
 
@@ -50,7 +58,11 @@ class Distribution(FrozenMap[float]):
 
 @dataclass(frozen=True, slots=True)
 class Nonterminal:
-    """The label of a node that a production rewrites."""
+    """The label, with its `name`, of a node that a production rewrites.
+
+    >>> print(grx.Nonterminal("Stem"))
+    <Stem>
+    """
 
     name: str
 
@@ -59,16 +71,23 @@ class Nonterminal:
 
 
 Label: TypeAlias = str | Distribution | Nonterminal
+"""What a node or an edge is labelled with."""
 Value: TypeAlias = bool | int | float | str | tuple[float, ...]
+"""The value of an attribute."""
 Attributes: TypeAlias = FrozenMap[Value]
-
+"""Values by name, read-only."""
 NO_ATTRIBUTES: Attributes = FrozenMap()
+"""The attributes of whatever has none."""
 
 _SCALARS: tuple[Any, ...] = (float, bool, int, str)
 
 
 def as_label(given: object) -> Label | None:
-    """The one form of a label: a certain outcome is plain text, and a mapping is a `Distribution`."""
+    """The stored form of the label `given`: a certain outcome is text, and a random one a `Distribution`.
+
+    >>> as_label(7), as_label({"a": 1.0})
+    ('7', 'a')
+    """
     if given is None or type(given) is str or isinstance(given, Nonterminal):
         return given
     if isinstance(given, str | numbers.Integral):
@@ -80,6 +99,11 @@ def as_label(given: object) -> Label | None:
 
 
 def as_attributes(given: object) -> Attributes:
+    """The stored form of the mapping `given`, or of None: read-only, with vectors as tuples of floats.
+
+    >>> as_attributes({"size": np.int64(2), "at": [1, 2]})
+    {'size': 2, 'at': (1.0, 2.0)}
+    """
     if given is None or given is NO_ATTRIBUTES:
         return NO_ATTRIBUTES
     if not isinstance(given, dict) and not isinstance(given, Mapping):  # the first test is the quicker

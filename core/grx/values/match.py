@@ -23,17 +23,24 @@ class InvalidMatchError(GrxError):
 
 @dataclass(frozen=True, init=False, eq=False)
 class Match(Result):
-    """Which node of one graph, a, is which node of another, b. The parameters are the fields.
+    """Which node of one graph, a, is which node of another, b.
+
+    Args:
+        mapping: For each node of a, its node in b, or -1.
+        score: Higher is better; from 0 to 1 for the built-in matchers.
+        transform: Lays a on b, where the matcher uses coordinates.
+        converged: False when a budget cut the search short.
+        confidence: For each node of a, from 0 to 1, where the matcher gives one.
 
     >>> print(grx.Match([1, -1, 0], score=0.5))
     2 of 3 nodes matched, score 0.500
     """
 
-    mapping: Ints  # for each node of a, its node in b, or -1
-    score: float  # higher is better; from 0 to 1 for the built-in matchers
-    transform: Alignment | None  # lays a on b, where the matcher uses coordinates
-    converged: bool  # False when a budget cut the search short
-    confidence: Floats | None  # for each node of a, from 0 to 1, where the matcher gives one
+    mapping: Ints
+    score: float
+    transform: Alignment | None
+    converged: bool
+    confidence: Floats | None
 
     def __init__(
         self,
@@ -52,13 +59,8 @@ class Match(Result):
             raise InvalidMatchError(f"the score of a match must be a number, not {score!r}")
         if sureness is not None and sureness.shape != nodes.shape:
             raise InvalidMatchError(f"expected {len(nodes)} confidences, not the shape {sureness.shape}")
-        vars(self).update(
-            mapping=nodes,
-            score=float(score),
-            transform=transform,
-            converged=bool(converged),
-            confidence=sureness,
-        )
+        vars(self).update(mapping=nodes, score=float(score), transform=transform)
+        vars(self).update(converged=bool(converged), confidence=sureness)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -81,7 +83,7 @@ class Match(Result):
         return plain_fields(self, "mapping", "score", "transform", "converged", "confidence")
 
     def picture(self, caption: str = "", truth: Ints | None = None) -> Picture:
-        """Both graphs under `caption`, with a line for each pair. Pairs against the mapping `truth` stand out."""
+        """Both graphs under `caption`, with a line a pair. Pairs that the mapping `truth` lacks stand out."""
         if "_graphs" not in vars(self):
             raise GrxError("the match does not know its graphs: use match.between(a, b).picture()")
         legend: dict[Tone, str] = {"matched": "matched", "extra": "data only", "missing": "model only"}
@@ -90,9 +92,8 @@ class Match(Result):
             wrong = np.flatnonzero((self.mapping >= 0) & (self.mapping != truth))
             tones, legend["deviating"] = dict.fromkeys(wrong.tolist(), "deviating"), "matched wrongly"
         a, b = vars(self)["_graphs"]
-        return Picture(
-            [Pair(Layer(a, node_tones=tones), b, self.mapping, caption or str(self))], legend=legend
-        )
+        pair = Pair(Layer(a, node_tones=tones), b, self.mapping, caption or str(self))
+        return Picture([pair], legend=legend)
 
     def summary(self, *remarks: str) -> str:
         """The match in words, with any `remarks` before the score."""

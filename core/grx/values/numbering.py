@@ -11,7 +11,11 @@ from grx.values.problems import Problem
 
 
 def parents(size: int, edges: Ints) -> Ints:
-    """The lowest neighbour of each node, or the node itself if none is lower."""
+    """For each of `size` nodes, its lowest neighbour by `edges`, or the node itself if none is lower.
+
+    >>> parents(3, np.array([(0, 1), (1, 2)]))
+    array([0, 0, 1])
+    """
     lowest = np.arange(size)
     np.minimum.at(lowest, np.maximum(edges[:, 0], edges[:, 1]), np.minimum(edges[:, 0], edges[:, 1]))
     return lowest
@@ -20,7 +24,11 @@ def parents(size: int, edges: Ints) -> Ints:
 def ie_problems(
     size: int, edges: Ints, labels: Sequence[Label | None], directions: Directions
 ) -> Iterator[Problem]:
-    """The errors of an IE graph, whose edges may run either way. Parts: ("nodes", i) and ("edges", i)."""
+    """The errors of an IE graph of `size` nodes, whose `edges` run either way with `labels` of `directions`.
+
+    >>> [error.part for error in ie_problems(3, np.array([(0, 1)]), ["up"], Directions("n e s w"))]
+    [('edges', 0), ('nodes', 2)]
+    """
     if any(edge_label_problem(label, directions.order) for label in set(labels)):
         found = (edge_label_problem(label, directions.order, "edges", i) for i, label in enumerate(labels))
         yield from filter(None, found)
@@ -29,7 +37,11 @@ def ie_problems(
 
 
 def numbering_problem(size: int, edges: Ints) -> Problem | None:
-    """The first node that breaks breadth-first order: later ones would only follow from it."""
+    """The problem with the first of `size` nodes that is out of breadth-first order by `edges`, or None.
+
+    >>> numbering_problem(3, np.array([(0, 2), (2, 1)])).message
+    'node 2 is not numbered breadth first: it has no neighbour with a lower number'
+    """
     parent = parents(size, edges)
     wrong = (parent[1:] == np.arange(1, size)) | (parent[1:] < parent[:-1])
     if not wrong.any():
@@ -39,19 +51,21 @@ def numbering_problem(size: int, edges: Ints) -> Problem | None:
         fault = "it has no neighbour with a lower number"
         advice = f"number the nodes level by level, and join components by an edge labelled {LINK}"
     else:
-        fault = (
-            f"it is reached from node {parent[node] + 1}, and node {node} only from {parent[node - 1] + 1}"
-        )
-        advice = f"number all new neighbours of node {parent[node] + 1} before those of any later node"
-    return Problem(
-        "numbering", f"node {node + 1} is not numbered breadth first: {fault}", ("nodes", node), advice
-    )
+        own, previous = parent[node] + 1, parent[node - 1] + 1
+        fault = f"it is reached from node {own}, and node {node} only from {previous}"
+        advice = f"number all new neighbours of node {own} before those of any later node"
+    message = f"node {node + 1} is not numbered breadth first: {fault}"
+    return Problem("numbering", message, ("nodes", node), advice)
 
 
 def sibling_warnings(
     size: int, edges: Ints, labels: Sequence[Label | None], directions: Directions
 ) -> Iterator[Problem]:
-    """Siblings that stand out of label order, in an IE graph that has no errors. Part: ("nodes", i)."""
+    """Siblings out of order, where `ie_problems` of `size`, `edges`, `labels` and `directions` finds none.
+
+    >>> next(sibling_warnings(3, np.array([(0, 1), (0, 2)]), ["s", "e"], Directions("n e s w"))).part
+    ('nodes', 2)
+    """
     parent = parents(size, edges).tolist()
     places: dict[int, list[int]] = {}
     for (u, v), label in zip(edges.tolist(), labels, strict=True):
@@ -69,7 +83,11 @@ def sibling_warnings(
 def ascending(
     edges: Ints, labels: Sequence[Label | None], curves: Sequence[Floats | None], directions: Directions
 ) -> tuple[Ints, tuple[Label | None, ...], tuple[Floats | None, ...]]:
-    """The edges, labels and curves with every edge turned to run from its lower node to its higher."""
+    """`edges`, `labels` and `curves` with each edge turned to run to its higher node, by `directions`.
+
+    >>> ascending(np.array([(1, 0)]), ["w"], [None], Directions("n e s w"))
+    (array([[0, 1]]), ('e',), (None,))
+    """
     labels, curves = list(labels), list(curves)
     for edge in np.flatnonzero(edges[:, 0] > edges[:, 1]).tolist():
         label, curve = labels[edge], curves[edge]

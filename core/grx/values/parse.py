@@ -22,12 +22,16 @@ def chance_text(log_probability: float) -> str:
 
 
 class Step(NamedTuple):
-    """One rewriting. Nodes go by their IE numbers, from 1."""
+    """One rewriting: of the `nonterminal` at `node`, by the `production` of that index, adding `children`.
+
+    >>> print(grx.Step(1, "S", 0, range(2, 4)))  # nodes go by their IE numbers, from 1
+    node 1: <S> by production 1, which adds 2, 3
+    """
 
     node: int
     nonterminal: str
-    production: int  # its index in `Grammar.productions`
-    children: range  # the nodes that it adds
+    production: int
+    children: range
 
     def __str__(self) -> str:
         adds = f", which adds {', '.join(map(str, self.children))}" if self.children else ""
@@ -36,14 +40,21 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Parse(Result):
-    """Whether a graph is in a grammar's language, and why."""
+    """Whether a `graph` is `accepted` by a grammar, with its natural `log_probability`, or else -inf.
+
+    `derivation` is the likeliest, or one that got furthest. A rejection has a `reason`, and the IE number of
+    the `node` at which it came. `graph` is an IE graph; of an accepted random graph, its best outcome.
+
+    >>> grx.parse(grx.infer([grx.Graph([(0, 0), (4, 0)])]), grx.Graph([(0, 0), (0, 4)])).accepted
+    False
+    """
 
     accepted: bool
-    log_probability: float  # natural; -inf when rejected
-    derivation: tuple[Step, ...] = field(default=(), repr=False)  # the likeliest, or one that got furthest
-    reason: str = ""  # of a rejection: the node, what was expected and what was found
-    node: int | None = None  # the IE number of the node at which the graph was rejected
-    graph: Graph | None = None  # the IE graph that was parsed; of an accepted random graph, its best outcome
+    log_probability: float
+    derivation: tuple[Step, ...] = field(default=(), repr=False)
+    reason: str = ""
+    node: int | None = None
+    graph: Graph | None = None
 
     def __post_init__(self) -> None:
         if self.accepted != (self.log_probability > -math.inf):
@@ -51,6 +62,7 @@ class Parse(Result):
 
     @property
     def probability(self) -> float:
+        """The probability of the graph, which may round to 0 for a large one."""
         return math.exp(self.log_probability)
 
     def as_dict(self) -> dict[str, Any]:

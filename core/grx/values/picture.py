@@ -1,10 +1,4 @@
-"""A description of a picture, which any plugin can build and `grx.write(picture, "a.svg")` renders.
-
-    doubtful = Layer(graph, node_tones={3: "deviating"}, node_texts={3: "too far left"})
-    Picture([Panel([scan, doubtful], "questioned"), Panel([prototype], "class A")])
-
-All text is drawn as it stands.
-"""
+"""Pictures as data, which any plugin can build and `grx.write` renders. All text is drawn as it stands."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -18,7 +12,10 @@ from grx.values.directions import Directions
 from grx.values.graph import Graph
 from grx.values.ink import Ink
 
+__all__ = ["Chart", "Layer", "Pair", "Panel", "Picture", "Series", "Tone"]
+
 Tone: TypeAlias = Literal["plain", "faint", "matched", "missing", "extra", "deviating"]
+"""The part that a node or an edge plays, which sets its colour."""
 Numbers: TypeAlias = Sequence[float] | Floats
 
 
@@ -41,26 +38,26 @@ class _Part:
 
 @dataclass(frozen=True, eq=False)
 class Layer(_Part):
-    """A graph, with tones and texts by node number and by row of `graph.edges`.
+    """A `graph` in one `tone`, but for `node_tones` by node number and `edge_tones` by row of its edges.
 
-    Without texts, a small graph shows its labels and ids; `{}` shows none. A graph with no coordinates is
-    laid out, and one in 3D is projected.
+    Without `node_texts` and `edge_texts`, a small graph shows its labels and ids; `{}` shows none. A graph in
+    3D is projected, and one with no coordinates is laid out, by `directions` if it has none of its own.
+
+    >>> layer = Layer(grx.Graph([(0, 0), (4, 0)]), node_tones={1: "deviating"}, node_texts={1: "too far"})
     """
 
     graph: Graph
-    tone: Tone = "plain"  # of whatever has none of its own
+    tone: Tone = "plain"
     node_tones: Mapping[int, Tone] = field(default_factory=dict)
     edge_tones: Mapping[int, Tone] = field(default_factory=dict)
     node_texts: Mapping[int, str] | None = None
     edge_texts: Mapping[int, str] | None = None
-    directions: Directions | None = None  # by which to lay out a right side, which has none of its own
+    directions: Directions | None = None
 
     def _check(self) -> None:
         _require_tones(self.tone, *self.node_tones.values(), *self.edge_tones.values())
-        nodes, edges = (
-            (*self.node_tones, *(self.node_texts or ())),
-            (*self.edge_tones, *(self.edge_texts or ())),
-        )
+        nodes = *self.node_tones, *(self.node_texts or ())
+        edges = *self.edge_tones, *(self.edge_texts or ())
         for what, named, count in ("node", nodes, len(self.graph)), ("edge", edges, len(self.graph.edges)):
             if astray := [number for number in named if not 0 <= number < count]:
                 raise GrxError(f"the picture names {what} {astray[0]}, but the graph has {count} {what}s")
@@ -68,22 +65,27 @@ class Layer(_Part):
 
 @dataclass(frozen=True, eq=False)
 class Panel(_Part):
-    """Ink and graphs in one frame of coordinates, the first at the back."""
+    """`layers` of ink and graphs, back to front. The `caption`'s first line stands above, the rest below.
+
+    >>> panel = Panel([grx.Ink(strokes=[[(0, 0), (2, 1), (4, 0)]]), grx.Graph([(0, 0), (4, 0)])], "a dash")
+    """
 
     layers: Sequence[Ink | Graph | Layer]
-    caption: str = ""  # its first line stands above the panel, and any others below
+    caption: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Pair(_Part):
-    """Two graphs side by side at one size, with a line from each node on the left to its partner.
+    """Two graphs under a `caption`, with lines by `mapping`: for each node of `left`, one of `right` or -1.
 
     Nodes with no tone of their own are "matched", or else "extra" on the left and "missing" on the right.
+
+    >>> pair = Pair(grx.Graph([(0, 0), (4, 0)]), grx.Graph([(0, 0)]), [0, -1], "one node is extra")
     """
 
     left: Graph | Layer
     right: Graph | Layer
-    mapping: Sequence[int] | Ints  # for each node on the left, its node on the right, or -1
+    mapping: Sequence[int] | Ints
     caption: str = ""
 
     def _check(self) -> None:
@@ -94,7 +96,10 @@ class Pair(_Part):
 
 @dataclass(frozen=True, eq=False)
 class Series(_Part):
-    """A line of a chart, with a band from y - error to y + error. Its x are numbers or names."""
+    """A chart's line called `name`, through `x` (numbers or names) and `y`, in a band of ± `error`.
+
+    >>> series = Series("accuracy", x=[1, 5, 20], y=[0.8, 0.9, 0.95], error=[0.05, 0.02, 0.01])
+    """
 
     name: str
     x: Numbers | Sequence[str]
@@ -108,7 +113,12 @@ class Series(_Part):
 
 @dataclass(frozen=True, eq=False)
 class Chart(_Part):
-    """A line chart. Series of one name look alike in all the charts of a picture."""
+    """A line chart of `series`, with a `caption`, an `x_label`, a `y_label` and perhaps a fixed `y_range`.
+
+    Series of one name look alike in all the charts of a picture.
+
+    >>> chart = Chart([Series("mine", [1, 5], [0.8, 0.9])], "examples", "accuracy", y_range=(0, 1))
+    """
 
     series: Sequence[Series]
     x_label: str = ""
@@ -119,7 +129,10 @@ class Chart(_Part):
 
 @dataclass(frozen=True, eq=False)
 class Picture(_Part):
-    """Panels in rows. The legend says what tones mean, as in {"missing": "not found in the input"}."""
+    """`panels` in rows of `columns`, under a `title`. The `legend` says what tones mean.
+
+    >>> grx.write(Picture([Panel([grx.Graph([(0, 0), (4, 0)])])], legend={"plain": "input"}), "dash.svg")
+    """
 
     panels: Sequence[Panel | Pair | Chart]
     title: str = ""

@@ -9,22 +9,41 @@ from typing import Any, TypeAlias
 
 from grx.values.labels import Value
 
+__all__ = [
+    *("Attribute", "Comparison", "Constant", "Expression", "InEdge", "Lookup", "Operation", "Undefined"),
+    *("conjuncts", "evaluate", "holds", "joined", "text", "walk"),
+]
+
 
 @dataclass(frozen=True, slots=True)
 class Constant:
+    """A `value` that is written out.
+
+    >>> text(Constant((1.0, 2.5)))
+    '(1.0, 2.5)'
+    """
+
     value: Value
 
 
 @dataclass(frozen=True, slots=True)
 class InEdge:
-    """An edge that enters the root from a lower node. The edge from the lowest has rank 1."""
+    """An edge that enters the root from a lower node. The edge from the lowest has the `rank` 1.
+
+    >>> text(Attribute("length", InEdge(2)))
+    'in(2).length'
+    """
 
     rank: int
 
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
-    """`height` of the root, `2.height` of node 2, `edge(1, 2).length` or `in(2).length`."""
+    """The attribute `name` `of` a node (1 is the root), of the edge between two nodes, or of an `InEdge`.
+
+    >>> text(Attribute("height", 2)), text(Attribute("length", (1, 2)))
+    ('2.height', 'edge(1, 2).length')
+    """
 
     name: str
     of: int | tuple[int, int] | InEdge = 1
@@ -32,7 +51,11 @@ class Attribute:
 
 @dataclass(frozen=True, slots=True)
 class Operation:
-    """`and` or `or` of two or more, `not`, `+`, `-` of one or two, `*`, `/`, or one of `FUNCTIONS`."""
+    """An `operator` on its `operands`: and, or, not, +, -, *, /, abs, min, max or distance.
+
+    >>> text(Operation("max", (Attribute("height"), Constant(2))))
+    'max(height, 2)'
+    """
 
     operator: str
     operands: tuple["Expression", ...]
@@ -40,17 +63,27 @@ class Operation:
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    """A chain such as `1 <= height <= 2`, with one operator fewer than operands."""
+    """A chain of comparisons, with one of `operators` between each two `operands`.
+
+    >>> text(Comparison(("<=", "<"), (Constant(1), Attribute("height"), Constant(2))))
+    '1 <= height < 2'
+    """
 
     operators: tuple[str, ...]
     operands: tuple["Expression", ...]
 
 
 Expression: TypeAlias = Constant | Attribute | Operation | Comparison
+"""A predicate, or a part of one."""
 
 
 class Undefined(Exception):
-    """A predicate has no value, and so fails. The message says why."""
+    """A predicate has no value, and so fails. The message says why.
+
+    >>> holds(Constant(3), lookup={}.get)
+    Traceback (most recent call last):
+    grx.values.predicates.Undefined: 3 is 3, which is neither true nor false
+    """
 
 
 def _minus(a: float, b: float | None = None) -> float:
@@ -81,10 +114,15 @@ _OR, _AND, _NOT, _COMPARISON, _SUM, _PRODUCT, _SIGN, _ATOM = range(8)  # from th
 _BINDING = {"or": _OR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
 
 Lookup: TypeAlias = Callable[[Attribute], Value]
+"""Gives the value of an attribute, or raises `Undefined` if it is missing."""
 
 
 def holds(predicate: Expression, lookup: Lookup) -> bool:
-    """Whether the predicate is true. Raises `Undefined`, as `lookup` must for a missing attribute."""
+    """Whether `predicate` is true of the attributes that `lookup` gives. It may raise `Undefined`.
+
+    >>> holds(Comparison(("<",), (Attribute("height"), Constant(2))), lambda attribute: 1.5)
+    True
+    """
     value = evaluate(predicate, lookup)
     if value not in (True, False):
         raise Undefined(f"{text(predicate)} is {text(Constant(value))}, which is neither true nor false")
@@ -92,6 +130,11 @@ def holds(predicate: Expression, lookup: Lookup) -> bool:
 
 
 def evaluate(expression: Expression, lookup: Lookup) -> Value:
+    """The value of `expression` with the attributes that `lookup` gives. It may raise `Undefined`.
+
+    >>> evaluate(Operation("*", (Constant(2), Attribute("height"))), lambda attribute: 1.5)
+    3.0
+    """
     if isinstance(expression, Constant):
         return expression.value
     if isinstance(expression, Attribute):
@@ -113,9 +156,8 @@ def evaluate(expression: Expression, lookup: Lookup) -> Value:
 
 
 def _compare(symbol: str, a: Value, b: Value) -> bool:
-    return bool(
-        COMPARISONS[symbol](_number(a), _number(b)) if symbol in _ORDERINGS else COMPARISONS[symbol](a, b)
-    )
+    operands = map(_number, (a, b)) if symbol in _ORDERINGS else (a, b)
+    return bool(COMPARISONS[symbol](*operands))
 
 
 def _number(value: Value) -> float:
@@ -125,7 +167,11 @@ def _number(value: Value) -> float:
 
 
 def walk(expression: Expression) -> Iterator[tuple[Expression, int]]:
-    """Every part with its depth, each before its operands, from left to right."""
+    """Every part of `expression` with its depth, each before its operands, from left to right.
+
+    >>> [(text(part), depth) for part, depth in walk(Operation("not", (Attribute("closed"),)))]
+    [('not closed', 1), ('closed', 2)]
+    """
     stack = [(expression, 1)]
     while stack:
         part, depth = stack.pop()
@@ -135,12 +181,20 @@ def walk(expression: Expression) -> Iterator[tuple[Expression, int]]:
 
 
 def joined(word: str, parts: Sequence[Expression]) -> Expression:
-    """One or more parts joined by "and" or "or"."""
+    """One or more `parts` as one expression, joined by the `word` "and" or "or".
+
+    >>> text(joined("or", [Attribute("closed"), Attribute("dotted")]))
+    'closed or dotted'
+    """
     return parts[0] if len(parts) == 1 else Operation(word, tuple(parts))
 
 
 def conjuncts(predicate: Expression) -> tuple[Expression, ...]:
-    """The parts that must all hold."""
+    """The parts of `predicate` that must all hold.
+
+    >>> list(map(text, conjuncts(joined("and", [Attribute("closed"), Attribute("dotted")]))))
+    ['closed', 'dotted']
+    """
     if isinstance(predicate, Operation) and predicate.operator == "and":
         return predicate.operands
     return (predicate,)
@@ -155,7 +209,11 @@ def _value_text(value: Value) -> str:
 def text(
     expression: Expression, name: Callable[[str], str] = str, value: Callable[[Value], str] = _value_text
 ) -> str:
-    """The expression as a file has it. A writer passes its own spelling of names and values."""
+    """`expression` as a file has it. A writer passes its own ways to spell a `name` and a `value`.
+
+    >>> text(Operation("*", (Constant(2), Operation("+", (Attribute("width"), Constant(1))))))
+    '2 * (width + 1)'
+    """
 
     def show(part: Expression, least: int) -> str:
         binding, shown = spell(part)

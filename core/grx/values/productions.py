@@ -11,28 +11,31 @@ from grx.values.labels import NO_ATTRIBUTES, Attributes, Label, Nonterminal, as_
 from grx.values.predicates import Expression
 
 Side: TypeAlias = Literal["in", "out"]
-
-BLANK = "_"  # what rules and random labels call the label of a node that has none
-
-# Attributes that sampling honours, on the nodes and edges of right sides and start graphs.
-PRESENCE = "presence"  # the probability that the node or edge is there at all
-SPREAD = "spread"  # the standard deviation of a node's position; "NAME.spread" is that of an attribute
+"""Whether an edge enters a node or leaves it."""
+BLANK = "_"
+"""What rules and random labels call the label of a node that has none."""
+PRESENCE = "presence"
+"""The attribute for the probability that a node or an edge is there at all, in a sample."""
+SPREAD = "spread"
+"""The attribute for the standard deviation of a node's position; "NAME.spread" is that of an attribute."""
 
 
 @dataclass(frozen=True, slots=True)
 class Image:
     """(a, b, g2, d2): join each new node labelled `node` to the old `neighbour`, by an edge `label`.
 
-    None stands for `*`: any node, any neighbour, or the label that the old edge had. The new edge has
-    the old one's attributes and no curve, unless the image gives its own.
+    None stands for `*`: any node, any neighbour, or the old edge's label. `side` is seen from the new node.
+    The edge has the old one's `attributes` and no `curve`, from its source on, unless the image gives them.
+
+    >>> image = grx.Image("a", None, "e", "in")  # an edge e from any neighbour into each new node a
     """
 
     node: Label | None
     neighbour: Label | None
     label: Label | None
-    side: Side  # seen from the new node
+    side: Side
     attributes: Attributes = NO_ATTRIBUTES
-    curve: tuple[tuple[float, ...], ...] = ()  # the points that the edge passes, from its source on
+    curve: tuple[tuple[float, ...], ...] = ()
 
     def __post_init__(self) -> None:
         for part in ("node", "neighbour", "label"):
@@ -44,10 +47,15 @@ class Image:
 
 @dataclass(frozen=True, slots=True)
 class Rule:
-    """C(label, side) = images. None stands for any label. With no images, the rule drops its edges."""
+    """C(`label`, `side`) = `images`: what becomes of such edges of a node when the node is rewritten.
+
+    None stands for any label. With no images, the rule drops its edges.
+
+    >>> rule = grx.Rule("e", "in", (grx.Image("a", None, "s", "in"),))  # incoming e becomes s, into a
+    """
 
     label: Label | None
-    side: Side  # seen from the rewritten node
+    side: Side
     images: tuple[Image, ...]
 
     def __post_init__(self) -> None:
@@ -57,13 +65,20 @@ class Rule:
 
 @dataclass(frozen=True, slots=True, init=False)
 class Production:
-    """`left` -> `right`, whose first node is the root. The grammar that holds a production checks it."""
+    """The nonterminal `left` becomes the graph `right`, with a `probability`, `where` a predicate holds.
+
+    The first node of `right` is the root, and its edges run as they are listed. `rules` rejoin the old node's
+    edges, and on the sides in `keep`, those that no rule matches stay on the root. The grammar checks it all.
+
+    >>> grx.Production("S", grx.Graph(labels=["a"]), 0.5, keep="in").left
+    Nonterminal(name='S')
+    """
 
     left: Nonterminal
-    right: Graph  # its `directions` are None, and its edges run as they are listed
+    right: Graph
     probability: float
     rules: tuple[Rule, ...]
-    keep: frozenset[Side]  # the sides on which edges that no rule matches stay on the root
+    keep: frozenset[Side]
     where: Expression | None
 
     def __init__(
@@ -92,5 +107,9 @@ def as_side(graph: Graph) -> Graph:
 
 
 def node_labels(graph: Graph) -> list[Label]:
-    """The labels that rules see."""
+    """The labels of the nodes of `graph` as rules see them, with `BLANK` for none.
+
+    >>> node_labels(grx.Graph(labels=["a", None]))
+    ['a', '_']
+    """
     return [BLANK if label is None else label for label in graph.labels]

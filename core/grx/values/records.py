@@ -22,7 +22,10 @@ from grx.values.labels import Attributes, Distribution, Label, as_value
 if TYPE_CHECKING:
     import networkx
 
+__all__ = ["Record", "Records", "storable", "warn_dropped"]
+
 Record: TypeAlias = dict[str, Any]
+"""Values by name."""
 
 _AXES = ("x", "y", "z"), ("X", "Y", "Z")
 _NODE_NAMES = frozenset({*_AXES[0], *_AXES[1], "pos", "label", "id"})
@@ -33,7 +36,11 @@ _OUTCOME, _ESCAPE = "label.", "attribute."
 
 @dataclass
 class Records:
-    """The named values of a graph, of its nodes by id, and of its edges."""
+    """A graph's `name` and `values`, its `nodes` as (id, values), and its `edges` as (id, id, values).
+
+    >>> grx.Graph([(3, 4)], labels=["a"]).to_records().nodes
+    [('1', {'x': 3.0, 'y': 4.0, 'label': 'a'})]
+    """
 
     name: str = ""
     values: Record = field(default_factory=dict)
@@ -42,7 +49,7 @@ class Records:
 
     @classmethod
     def headed(cls, name: str, category: str, directions: Directions | None, attributes: Attributes) -> Self:
-        """The records of a graph with this `name`, `category`, `directions` and `attributes`, and no nodes."""
+        """The records of a graph with this `name`, `category`, `directions` and `attributes` alone."""
         values = _escaped(attributes, _GRAPH_NAMES) | ({"category": category} if category else {})
         return cls(name, values | ({"directions": _spelt(directions)} if directions else {}))
 
@@ -141,7 +148,11 @@ class Records:
 
 
 def storable(values: Mapping[Any, Any], dropped: set[str]) -> Record:
-    """Those of another tool's values that a graph can hold. The names of the rest join `dropped`."""
+    """Those of another tool's `values` that a graph can hold. The names of the rest are added to `dropped`.
+
+    >>> storable({"width": 2, "style": {"bold": True}}, dropped := set()), dropped
+    ({'width': 2}, {'style'})
+    """
     kept = {}
     for name, value in values.items():
         try:
@@ -153,11 +164,13 @@ def storable(values: Mapping[Any, Any], dropped: set[str]) -> Record:
 
 
 def warn_dropped(place: object, names: set[str]) -> None:
+    """Warn, naming the `place`, if `storable` dropped any `names`.
+
+    >>> warn_dropped("a.json", set())
+    """
     if names:
-        message = (
-            f"{place}: {', '.join(sorted(names))}: dropped, as an attribute is a number, text or a vector"
-        )
-        warnings.warn(message, GrxWarning, stacklevel=2)
+        message = f"{', '.join(sorted(names))}: dropped, as an attribute is a number, text or a vector"
+        warnings.warn(f"{place}: {message}", GrxWarning, stacklevel=2)
 
 
 def _place_names(values: Record) -> tuple[str, ...]:

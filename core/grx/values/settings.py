@@ -8,7 +8,10 @@ from grx.values.labels import Attributes, as_attributes
 
 @dataclass(frozen=True, init=False)
 class Settings:
-    """The `model { name = value }` block of a `.grm` file: how its grammars are to be used."""
+    """The `model { name = value }` block of a `.grm` file: `attributes` that say how to use its grammars.
+
+    >>> grx.write([grx.Settings({"mode": "exact"}), grx.infer([grx.Graph([(0, 0), (4, 0)])])], "model.grm")
+    """
 
     attributes: Attributes
 

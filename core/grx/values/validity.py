@@ -1,9 +1,4 @@
-"""The rules that every grammar obeys.
-
-A problem's part is ("k",), ("carriers", i), or starts with ("start",) or ("productions", i). Then may follow
-"probability", ("nodes", j), ("edges", j), ("rules", j), ("rules", j, "images", m), "keep", or ("where", j)
-with j counting the predicate's parts as `predicates.walk` does.
-"""
+"""The rules that every grammar obeys."""
 
 import math
 import numbers
@@ -40,7 +35,15 @@ def grammar_problems(
     carriers: Sequence[str] = (),
     where: Expression | None = None,
 ) -> Iterator[Problem]:
-    """All independent errors and warnings of the grammar that these parts would make."""
+    """All problems of the `Grammar` of `start`, `productions`, `directions`, `k`, `carriers` and `where`.
+
+    A problem's part is ("k",), ("carriers", i), or starts with ("start",) or ("productions", i). Then may
+    follow "probability", ("nodes", j), ("edges", j), ("rules", j), ("rules", j, "images", m), "keep", or
+    ("where", j) with j counting the predicate's parts as `predicates.walk` does.
+
+    >>> [problem.part for problem in grammar_problems(grx.Graph(labels=["a"]), [], Directions(), k=0)]
+    [('k',)]
+    """
     if not isinstance(k, numbers.Integral) or isinstance(k, bool) or k < 1:
         yield Problem("lookahead", f"k is {k}, not a whole number of at least 1", ("k",), "write k = 1")
     known = dict.fromkeys(directions.order)

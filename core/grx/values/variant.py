@@ -21,22 +21,30 @@ _FAR = 1e100  # a spread whose square is still a number
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """One way to draw a class: where its nodes lie, how far they stray, and how often each part is there."""
+    """One way to draw a class: where its nodes lie, how far they stray, and how often each part is there.
 
-    points: Floats  # (n, 2) or (n, 3)
-    spread: Floats  # the standard deviation of each node's position
+    `points`, `labels`, `edges` and `edge_labels` are as in `Graph`. `spread` is each position's standard
+    deviation, `presence` each node's chance, and `edge_presence` each edge's, given both ends. Edge e passes
+    the rows of `course` from `cuts[e]` to before `cuts[e + 1]`. `weight` is the variant's share of its class.
+
+    >>> grx.Variant.of(grx.Graph([(0, 0), (4, 0)])).presence
+    array([1., 1.])
+    """
+
+    points: Floats
+    spread: Floats
     presence: Floats
     labels: tuple[Label | None, ...]
     edges: Ints
-    edge_presence: Floats  # given that both ends are there
+    edge_presence: Floats
     edge_labels: tuple[Label | None, ...]
-    course: Floats  # edge e passes course[cuts[e] : cuts[e + 1]] between its ends
+    course: Floats
     cuts: Ints
-    weight: float = 1.0  # the share of its class
+    weight: float = 1.0
 
     @classmethod
     def of(cls, graph: Graph) -> "Variant":
-        """A drawing as a variant of which every part is certain."""
+        """The drawing `graph` as a variant of which every part is certain."""
         points = np.array(graph.require_points("recognition, except in mode=exact,"))
         curves = [curve for curve in graph.curves if curve is not None]
         lengths = (0 if curve is None else len(curve) for curve in graph.curves)
@@ -54,7 +62,7 @@ class Variant:
 
     @classmethod
     def derived(cls, graph: Graph, weight: float) -> "Variant":
-        """The variant that a graph of a grammar's language stands for."""
+        """The variant, of this `weight`, that a `graph` of a grammar's language stands for."""
         graph = drawing(graph)
         return replace(
             cls.of(graph),
@@ -65,7 +73,7 @@ class Variant:
         )
 
     def graph(self, **graph_attributes: object) -> Graph:
-        """The drawing, with the figures that differ from certainty as attributes."""
+        """The drawing, with `graph_attributes`, and the figures that differ from certainty as attributes."""
         return Graph(
             self.points,
             self.edges,
@@ -113,6 +121,7 @@ class Variant:
         )
 
     def degrees(self) -> Ints:
+        """The number of edges at each node."""
         return np.bincount(self.edges.ravel(), minlength=len(self))
 
     def __len__(self) -> int:
@@ -121,7 +130,10 @@ class Variant:
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """The variants of one class, and the figures that they share."""
+    """The `variants` of one class, and the `figures` that they share, by name.
+
+    >>> family = grx.Family([grx.Variant.of(grx.Graph([(0, 0), (4, 0)]))])
+    """
 
     variants: Sequence[Variant]
     figures: Attributes = field(default=NO_ATTRIBUTES)
@@ -129,19 +141,27 @@ class Family:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """An input beside a variant: which parts of each were found in the other."""
+    """Whether each of an input's `nodes` and `edges`, and `variant_nodes` and `variant_edges`, has a partner.
 
-    fit: float  # from 0 to 1
-    mapping: Ints | None  # for each node of the input, its node in the variant or -1; None for curves
+    `fit` is from 0 to 1. `mapping` gives each input node's partner or -1, and is None where curves are
+    compared. `remarks` are other evidence, in words.
+
+    >>> dash = grx.Graph([(0, 0), (4, 0)])
+    >>> grx.Comparison.of_mapping(0.5, np.array([0, -1]), dash, grx.Variant.of(dash)).variant_nodes
+    array([ True, False])
+    """
+
+    fit: float
+    mapping: Ints | None
     nodes: Bools
     edges: Bools
     variant_nodes: Bools
     variant_edges: Bools
-    remarks: tuple[str, ...] = ()  # other evidence, in words
+    remarks: tuple[str, ...] = ()
 
     @classmethod
     def of_mapping(cls, fit: float, mapping: Ints, graph: Graph, variant: Variant) -> "Comparison":
-        """An edge is found where its ends' partners are joined too."""
+        """From a `fit` and a `mapping` of `graph` into `variant`. An edge is found if both sides have it."""
         theirs = list(map(frozenset, variant.edges.tolist()))
         ours = list(map(frozenset, mapping[graph.edges].tolist()))
         common = set(theirs) & set(ours)
@@ -150,7 +170,11 @@ class Comparison:
 
 
 def drawing(graph: Graph) -> Graph:
-    """An IE graph without its direction labels and the links between its components."""
+    """The IE `graph` without its direction labels and the links between its components.
+
+    >>> drawing(grx.ie_graph(grx.Graph([(0, 0), (4, 0)], edges=[])))
+    <Graph 2 nodes, 0 edges>
+    """
     if graph.directions is None:
         return graph
     rows = [row for row, label in enumerate(graph.edge_labels) if label != LINK]

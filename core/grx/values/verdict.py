@@ -12,14 +12,16 @@ from grx.values.results import Result
 
 @dataclass(frozen=True)
 class Part:
-    """A node or an edge: of the input if it is matched or extra, and of the class if it is missing.
+    """A node or an edge (its `kind`), by its number or row (`index`) and in `words`.
+
+    It is of the input if it is matched or extra, and of the class if it is missing.
 
     >>> print(grx.Part("edge", 2, "stroke at the top"))
     stroke at the top
     """
 
     kind: Literal["node", "edge"]
-    index: int  # the node's number or the edge's row, in its graph
+    index: int
     words: str
 
     def __str__(self) -> str:
@@ -28,14 +30,17 @@ class Part:
 
 @dataclass(frozen=True)
 class Findings:
-    """How an input compares with one class. `draw` takes a caption; without it, the input is shown alone.
+    """How an input compares with one class: the `reason`, and the `matched`, `missing` and `extra` parts.
+
+    `fit` is their likeness from 0 to 1, whatever the other classes are, and `fits` says if that is enough.
+    `draw` makes panels from a caption; without it, the input is shown alone.
 
     >>> grx.Findings(0.8, True, "the tail is a little short").fits
     True
     """
 
-    fit: float  # how like the class the input is, from 0 to 1, whatever the other classes are
-    fits: bool  # whether that is enough
+    fit: float
+    fits: bool
     reason: str
     matched: tuple[Part, ...] = field(default=(), repr=False)
     missing: tuple[Part, ...] = field(default=(), repr=False)
@@ -45,7 +50,9 @@ class Findings:
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate(Findings, Result):
-    """A class that the input `graph` may belong to, with the findings. `Model.rank` gives these.
+    """A class that the input `graph` may belong to, with its `label` and the `Findings`, from `Model.rank`.
+
+    `score` is its probability, given that the input is of one of the model's classes.
 
     >>> best = grx.learn([dash := grx.Graph([(0, 0), (4, 0)])], ["dash"]).rank(dash)[0]
     >>> best.label, best.score, best.reason
@@ -53,7 +60,7 @@ class Candidate(Findings, Result):
     """
 
     label: Any
-    score: float  # its probability, given that the input is of one of the model's classes
+    score: float
     graph: Graph = field(repr=False, compare=False)
 
     def as_dict(self) -> dict[str, Any]:

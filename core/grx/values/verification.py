@@ -12,21 +12,32 @@ from grx.values.plain import plain_fields
 from grx.values.results import Result
 from grx.values.verdict import Part
 
+__all__ = ["error_rates"]
+
 
 @dataclass(frozen=True)
 class Verification(Result):
-    """Whether a sample is an enrolled writer's, and why."""
+    """Whether a sample is `accepted` as a writer's, with the `reason` and a `score` on one scale for all.
+
+    Higher scores are more likely genuine, and `cues` has the score that each kind of evidence gives alone.
+    `deviating` are parts of the input, and `missing` of the most similar genuine sample. `draw` makes the
+    picture from a caption.
+
+    >>> grx.enroll([dash := grx.Graph([(0, 0), (4, 0)])], mode="exact").verify(dash).outcome
+    'accepted, score 1.00'
+    """
 
     accepted: bool
-    score: float  # higher is more likely genuine, on one scale for all writers
+    score: float
     reason: str
-    cues: Mapping[str, float]  # the score that each kind of evidence would give alone
-    deviating: tuple[Part, ...] = field(repr=False)  # of the input
-    missing: tuple[Part, ...] = field(repr=False)  # of the most similar genuine sample
-    draw: Callable[[str], Picture] = field(repr=False, compare=False)  # takes the input's caption
+    cues: Mapping[str, float]
+    deviating: tuple[Part, ...] = field(repr=False)
+    missing: tuple[Part, ...] = field(repr=False)
+    draw: Callable[[str], Picture] = field(repr=False, compare=False)
 
     @property
     def outcome(self) -> str:
+        """The verdict and the score, in words."""
         return f"{'accepted' if self.accepted else 'rejected'}, score {self.score:.2f}"
 
     def as_dict(self) -> dict[str, Any]:
@@ -64,7 +75,14 @@ class ErrorRates:
 
 
 def error_rates(genuine: Sequence[float], forged: Sequence[float], threshold: float = 0.5) -> ErrorRates:
-    """FAR and FRR at `threshold`, and the equal error rate, from the scores of both kinds of sample."""
+    """How often a verifier errs, from the scores of `genuine` and of `forged` samples.
+
+    The result has `far`, the share of forgeries accepted at `threshold`; `frr`, that of genuine samples
+    rejected; and `eer`, their value where they are equal, at `eer_threshold`. Without samples, they are None.
+
+    >>> error_rates(genuine=[0.9, 0.8, 0.7, 0.4], forged=[0.1, 0.2]).frr
+    0.25
+    """
     own, other = _sorted(genuine), _sorted(forged)
     far = float(np.mean(other >= threshold)) if len(other) else None
     frr = float(np.mean(own < threshold)) if len(own) else None
