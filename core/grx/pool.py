@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import Any, Generic, TypeVar
 
 from grx.options import Options, option
-from grx.remote import Submit, Unsendable, Work, on_cluster, on_processes, processes_allowed
+from grx.remote import Pending, Submit, Unsendable, Work, on_cluster, on_processes, processes_allowed
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -22,8 +22,9 @@ _TASK_SECONDS = 0.03  # long beside the cost of sending a task, and short beside
 _TASK_ITEMS = 256
 _LOOK_AHEAD = 4096  # items; a stream with more counts as long
 _WATCH_SECONDS = 0.2  # over which the use of the cores is measured
-_START_SECONDS = 1.0  # what starting processes costs, as `python -m benchmarks features` shows
-_IDLE = 0.2  # processes lose about this share of their time in sending tasks and results
+_START_SECONDS = 0.7  # about what a process takes to import numba and load the kernels
+_FEW_CORES = 4  # with more, the caller is busy enough sending tasks and taking in results
+_IDLE = 0.15  # about this share of the time is lost with processes too, in sending tasks and results
 
 
 class Pool(Options):
@@ -65,21 +66,21 @@ class _Job(Generic[T, R]):
                 if not long:
                     yield from self.stream(threads, workers, self.watch(workers).__next__)
                 if self.has(2):
-                    with suppress(Unsendable), on_processes(self.work, workers) as processes:
-                        yield from self.stream(processes, workers)
+                    with suppress(Unsendable), _with_processes(self.work, workers, not long) as submit:
+                        yield from self.stream(submit, workers)
             yield from self.stream(threads, workers)
 
     def stream(self, submit: Submit, workers: int, leave: Callable[[], bool] = bool) -> Iterator[R]:
         """The results, until it is time to `leave`. After an error, the unfinished items are still to do."""
-        tasks, waits, leaving = deque[list[T]](), deque[Callable[[], Any]](), False
+        tasks, pending, leaving = deque[list[T]](), deque[Pending](), False
         try:
             while True:
                 while not leaving and len(tasks) < _TASKS_A_WORKER * workers and (task := self.take()):
                     tasks.append(task)
-                    waits.append(submit(task))
+                    pending.append(submit(task))
                 if not tasks:
                     return
-                results, seconds = waits.popleft()()
+                results, seconds = pending.popleft().result()
                 self.done += (count := len(tasks.popleft()))
                 self.size = max(min(int(_TASK_SECONDS * count / (seconds + 1e-9)), 4 * count, _TASK_ITEMS), 1)
                 yield from results
@@ -110,9 +111,30 @@ class _Job(Generic[T, R]):
 def _on_threads(work: Work, workers: int) -> Iterator[Submit]:
     executor = ThreadPoolExecutor(workers)
     try:
-        yield lambda task: executor.submit(work, task).result
+        yield lambda task: Pending((future := executor.submit(work, task)).done, future.result)
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def _with_processes(work: Work, workers: int, warm_up: bool) -> Iterator[Submit]:
+    """A thread works on while the processes `warm_up`. With few cores, it stays in place of one of them."""
+    stays = workers <= _FEW_CORES
+    with on_processes(work, workers - stays) as there, _on_threads(work, 1) as here:
+        queues: dict[Submit, list[Pending]] = {here: [], there: []}
+        trial: list[Pending] = []  # the first task, done there too, which loads what the others need
+
+        def submit(task: list[Any]) -> Pending:
+            if warm_up and not trial:
+                trial.append(there(task))
+            for queue in queues.values():
+                queue[:] = [one for one in queue if not one.done()]
+            has_room = stays and len(queues[here]) * (workers - 1) < len(queues[there])
+            place = here if has_room or not all(one.done() for one in trial) else there
+            queues[place].append(pending := place(task))
+            return pending
+
+        yield submit
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:

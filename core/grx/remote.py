@@ -14,14 +14,22 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from grx.errors import GrxError, GrxWarning
 
-Work: TypeAlias = Callable[[list[Any]], Any]
-Submit: TypeAlias = Callable[[list[Any]], Callable[[], Any]]  # gives the function that waits for the result
 
-YOUNG_OBJECTS = 100_000  # between collections; at Python's 700, a job on many graphs spends long in them
+class Pending(NamedTuple):
+    """A task that has been handed over."""
+
+    done: Callable[[], bool]
+    result: Callable[[], Any]  # waits
+
+
+Work: TypeAlias = Callable[[list[Any]], Any]
+Submit: TypeAlias = Callable[[list[Any]], Pending]
+
+_YOUNG_OBJECTS = 100_000  # between collections; at Python's 700, a job on many graphs spends long in them
 
 _PROTOCOL = 5  # the first that keeps an array read-only, as kernels are compiled to expect
 _CONNECT_SECONDS = 10
@@ -93,14 +101,15 @@ def processes_allowed() -> bool:
 
 @contextmanager
 def on_processes(work: Work, workers: int) -> Iterator[Submit]:
-    """They are disposable: whatever goes wrong in one, the caller hears `Unsendable` and does the work itself."""
+    """Whatever goes wrong in a process, the caller hears `Unsendable` and does the work itself."""
     from multiprocessing import Pipe
 
     from loky import ProcessPoolExecutor
 
-    def submit(task: list[Any]) -> Callable[[], Any]:
+    def submit(task: list[Any]) -> Pending:
         with _or_unsendable(), _deaf_to_ctrl_c():
-            return partial(result, executor.submit(_serve, _pickled(task)))
+            future = executor.submit(_serve, _pickled(task))
+        return Pending(future.done, partial(result, future))
 
     def result(future: Any) -> Any:
         with _or_unsendable():
@@ -123,7 +132,7 @@ def _start(job: bytes, lifeline: Any) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=die_with_caller, daemon=True).start()
-    gc.set_threshold(YOUNG_OBJECTS)
+    gc.set_threshold(_YOUNG_OBJECTS)
     _jobs.append(job)
 
 
@@ -149,7 +158,7 @@ def _or_unsendable() -> Iterator[None]:
 
 @contextmanager
 def _deaf_to_ctrl_c() -> Iterator[None]:
-    """Processes that start meanwhile inherit this, and so print no traceback when a terminal signals them all."""
+    """Processes that start meanwhile inherit this, so Ctrl-C in a terminal gives no tracebacks of theirs."""
     with ExitStack() as stack:
         if sys.platform != "win32":
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -169,9 +178,10 @@ def on_cluster(work: Work, address: str) -> Iterator[tuple[Submit, int]]:
     except (OSError, ValueError) as error:
         raise GrxError(f"scheduler={address}: {error}") from error
 
-    def submit(task: list[Any]) -> Callable[[], Any]:
+    def submit(task: list[Any]) -> Pending:
         with _cluster_faults(address):
-            return partial(result, client.submit(_Remote.__call__, job, _pickled(task), pure=False))
+            future = client.submit(_Remote.__call__, job, _pickled(task), pure=False)
+        return Pending(future.done, partial(result, future))
 
     def result(future: Any) -> Any:
         with _cluster_faults(address):

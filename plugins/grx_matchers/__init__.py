@@ -1,4 +1,8 @@
-"""The built-in matchers, and the aligner that one of them doubles as."""
+"""The built-in matchers, and the aligner `elastic`.
+
+A constant that is neither derived nor taken from a paper was tuned by hand on
+`python -m benchmarks matching`, unless its package names another benchmark.
+"""
 
 import grx
 

@@ -11,7 +11,7 @@ import numpy as np
 
 import grx
 from grx import Family, Graph, GrxError, Variant, limits
-from grx.values import Arrays, as_attributes, as_label
+from grx.values import PRESENCE, SPREAD, Arrays, Attributes, Floats, as_attributes, as_label, drawing
 from grx_recognition import engines
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 VARIANTS = 10_000  # the limit for one class
 
+_FAR = 1e100  # a spread whose square is still a number
 _SHARES = 100_000  # into which the probability of a class is cut
 _COLUMNS = "points", "spread", "presence", "edges", "edge_presence", "course", "cuts"
 
@@ -39,19 +40,60 @@ def derived(grammar: "Grammar", engine: str | None) -> list[tuple[Graph, float]]
 
 
 def as_family(grammar: "Grammar", engine: str | None) -> Family:
-    return canonical(
-        Family([Variant.derived(*pair) for pair in derived(grammar, engine)], grammar.attributes)
+    return canonical(Family([_variant(*pair) for pair in derived(grammar, engine)], grammar.attributes))
+
+
+def _variant(graph: Graph, weight: float) -> Variant:
+    """What a graph of a grammar's language stands for."""
+    graph = drawing(graph)
+    return replace(
+        Variant.of(graph),
+        spread=_figures(graph.attributes, SPREAD, 0.0, _FAR),
+        presence=_figures(graph.attributes, PRESENCE, 1.0, 1.0),
+        edge_presence=_figures(graph.edge_attributes, PRESENCE, 1.0, 1.0),
+        weight=weight,
     )
+
+
+def _figures(column: Sequence[Attributes], name: str, default: float, most: float) -> Floats:
+    figures = [attributes.get(name, default) for attributes in column]
+    for figure in figures:
+        if not (isinstance(figure, int | float) and 0 <= figure <= most):
+            raise GrxError(f"{name} = {figure}: expected a number from 0 to {most:g}")
+    return np.array(figures, np.float64)
 
 
 def canonical(family: Family) -> Family:
     """The one form of a family, so that it scores alike learnt and loaded: in order, and weights rounded."""
     limits.require_within(len(family.variants), VARIANTS, "variants")
-    variants = sorted(map(Variant.ordered, family.variants), key=lambda variant: variant.points.tobytes())
+    variants = sorted(map(_ordered, family.variants), key=lambda variant: variant.points.tobytes())
     bounds = [round(_SHARES * total) for total in accumulate((v.weight for v in variants), initial=0.0)]
     weights = (max(high - low, 1) / _SHARES for low, high in pairwise(bounds))
     return Family(
         [replace(v, weight=w) for v, w in zip(variants, weights, strict=True)], as_attributes(family.figures)
+    )
+
+
+def _ordered(variant: Variant) -> Variant:
+    """With nodes and edges in an order that does not depend on how they were listed."""
+    keys: list[Any] = [list(map(str, variant.labels)), variant.degrees(), variant.spread, variant.presence]
+    nodes = np.lexsort([*keys, *variant.points.T])
+    edges = np.argsort(nodes)[variant.edges]
+    steps = np.where(edges[:, 0] > edges[:, 1], -1, 1).tolist()
+    edges.sort(axis=1)
+    rows, cuts = np.lexsort(edges.T).tolist(), variant.cuts.tolist()
+    passed = [point for row in rows for point in range(cuts[row], cuts[row + 1])[:: steps[row]]]
+    return Variant(
+        variant.points[nodes],
+        variant.spread[nodes],
+        variant.presence[nodes],
+        tuple(variant.labels[node] for node in nodes.tolist()),
+        edges[rows],
+        variant.edge_presence[rows],
+        tuple(variant.edge_labels[row] for row in rows),
+        variant.course[passed],
+        np.array([0, *accumulate(cuts[row + 1] - cuts[row] for row in rows)], np.int64),
+        variant.weight,
     )
 
 

@@ -1,5 +1,6 @@
 """Third-party plugins, found through real entry points."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -9,6 +10,8 @@ import grx
 import grx.testing
 from grx import registry
 
+ROOT = Path(__file__).parents[2]
+LETTERS = registry.load("dataset", "letters")
 HOOK = """
 import grx
 @grx.hookimpl
@@ -43,13 +46,81 @@ def install(tmp_path, monkeypatch):
 
 @pytest.fixture
 def example(install, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples" / "grx-nearest")
-    install("grx_nearest")
+    for name in "nearest", "zoning":
+        monkeypatch.syspath_prepend(ROOT / "examples" / f"grx-{name}")
+        install(f"grx_{name}")
 
 
 def test_the_example_plugin_conforms(example):
     grx.testing.check_matcher("nearest")
     grx.testing.check_format("obj")
+    grx.testing.check_recognizer("zoning")
+    grx.testing.check_aligner("chamfer")
+    grx.testing.check_verb("zones")
+
+
+@pytest.mark.parametrize(("choice", "option"), [("mode=zoning", "cells=7"), ("matcher=chamfer", "reach=0.1")])
+def test_an_example_classifier_learns_records_its_option_and_explains(example, cli, tmp_path, choice, option):
+    model, picture = tmp_path / "m.grm", tmp_path / "why.svg"
+    assert option.split("=")[0] in cli("learn", choice, "--help").out
+    assert cli("learn", LETTERS, f"out={model}", choice, option).status == 0
+    assert option.replace("=", " = ") in model.read_text()
+    assert cli("classify", model, LETTERS, f"picture={picture}", "--json").json["accuracy"] == 1
+    assert "score" in picture.read_text()
+    assert "reach" not in grx.learn([TRIANGLE], "a").settings
+
+
+def test_the_plugins_of_the_manual_work(install, cli):
+    for module, source in re.findall(
+        r'(?s)title="(\w+).py"\n(.*?)```', (ROOT / "docs/plugins.md").read_text()
+    ):
+        install(module, source)
+    grx.testing.check_matcher("by-degree")
+    grx.testing.check_aligner("closest")
+    paths = [grx.Graph([(x, 0) for x in range(size)]) for size in (2, 5, 6)]
+    assert grx.learn(paths[:2], "ab", mode="counting").rank(paths[2])[0].reason == "5 edges, and usually 4"
+    assert "Count the nodes of graphs." in cli("--help").out
+    done = cli("sizes", LETTERS / "L.ieg", "missing.ieg", "--json")
+    assert (done.status, list(done.json["sizes"].values()), len(done.json["errors"])) == (2, [3], 1)
+
+
+ENGINE = """
+import grx
+class Picky(grx.Engine):
+    "Rejects everything."
+    def infer(self, graphs):
+        return grx.infer(graphs).replace(attributes={"by": "picky"})
+    def parse(self, grammar, graph):
+        return grx.Parse(False, float("-inf"), reason="picky says no")
+@grx.hookimpl
+def grx_register_engines(register):
+    register("picky", "picky:Picky")
+"""
+
+
+def test_learn_and_classify_take_an_engine(install, cli, tmp_path):
+    install("picky", ENGINE)
+    model, letter = tmp_path / "m.grm", LETTERS / "L.ieg"
+    cli("learn", letter, f"out={model}", "mode=exact", "engine=picky")
+    assert grx.load(model).grammar("L").attributes["by"] == "picky"
+    assert "picky says no" in cli("classify", model, letter).out
+    assert cli("classify", model, letter, "engine=setpl").status == 0
+    assert "mode=tolerant needs" in cli("learn", letter, f"out={model}", "engine=picky").err
+    assert "did you mean 'setpl'" in cli("classify", model, letter, "engine=setp").err
+
+
+@pytest.mark.parametrize(
+    ("kind", "base", "words"),
+    [("aligner", "grx.Aligner", "classify m.grm a.ieg"), ("verb", "grx_cli.Command", "mine")],
+)
+def test_an_aligner_or_a_verb_that_raises_is_named(install, cli, tmp_path, monkeypatch, kind, base, words):
+    source = f"import grx_cli\nclass Mine({base}):\n    align = run = lambda *_: 1 / 0"
+    install("faulty", HOOK.format(name="mine").replace("matcher", kind) + source)
+    monkeypatch.chdir(tmp_path)
+    grx.write(TRIANGLE, "a.ieg")
+    cli("learn", "a.ieg", "out=m.grm", "matcher=mine")
+    done = cli(*words.split())
+    assert done.status == 2 and f"{kind} 'mine' of the package faulty failed: ZeroDivision" in done.err
 
 
 def test_a_plugin_gets_help_sweeps_and_a_listing(example, cli):

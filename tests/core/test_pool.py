@@ -16,7 +16,7 @@ from grx.pool import Pool
 GRAPHS = [grx.Graph(points) for points in np.random.default_rng(0).random((12, 10, 2))]
 
 
-LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": None}
 
 
 @pytest.fixture(scope="module")

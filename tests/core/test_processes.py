@@ -17,6 +17,7 @@ import grx, grx.pool
 
 PARENT, POOL = os.getpid(), grx.Pool(workers=2)
 grx.pool._cores = lambda: 2
+FEW_CORES, grx.pool._FEW_CORES = grx.pool._FEW_CORES, 0  # so that the caller takes no share of a long job
 
 def busy(result):
     "Holds the GIL for 5 ms."
@@ -58,6 +59,8 @@ def test_only_a_long_job_moves_to_processes_and_it_leaves_none_behind():
         assert PARENT in (found := pids()) and len(found) > 1
         assert not any(map(psutil.pid_exists, found - {PARENT}))
         assert PARENT not in pids(20, long=True)
+        grx.pool._FEW_CORES = FEW_CORES
+        assert PARENT in (found := pids(20, long=True)) and len(found) == 2
     """)
 
 
@@ -73,7 +76,8 @@ def test_what_does_not_pickle_is_still_done_in_order():
     run("""
         lock = threading.Lock()
         assert list(POOL.map(lambda n: lock and n, range(50), long=True)) == list(range(50))
-        assert [n for n, _ in POOL.map(lambda n: (n, threading.Lock()), range(50), long=True)] == list(range(50))
+        results = POOL.map(lambda n: (n, threading.Lock()), range(50), long=True)
+        assert [n for n, _ in results] == list(range(50))
         items = ((n, lock if n == 30 else None) for n in range(50))
         assert list(POOL.map(lambda item: item[0], items, long=True)) == list(range(50))
     """)

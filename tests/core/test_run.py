@@ -239,7 +239,7 @@ def test_corruption_and_noise_are_the_stated_shares():
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, grx.cli.root as m; m.app(['--help'], standalone_mode=False); print(*sys.modules)"
+    script = "import sys, grx_cli.app as m; m.run(['--help']); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -137,10 +137,11 @@ def test_ctrl_c_ends_a_batch_with_no_traceback(here):
 
 def test_a_kill_in_the_middle_of_saving_leaves_the_earlier_model(here):
     before = Path("m.grm").read_bytes()
-    script = (
-        "import os, grx; model = grx.load('m.grm'); infer, done = grx.infer, []\n"
-        "grx.infer = lambda *a, **k: done.append(0) or len(done) == 4 and os.kill(os.getpid(), 9) or infer(*a, **k)\n"
-        "model.save('m.grm', workers=1)"
-    )
+    script = """
+import os, grx
+model, answers = grx.load("m.grm"), iter([grx.infer] * 3 + [lambda *_, **__: os.kill(os.getpid(), 9)])
+grx.infer = lambda *arguments, **options: next(answers)(*arguments, **options)
+model.save("m.grm", workers=1)
+"""
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert Path("m.grm").read_bytes() == before

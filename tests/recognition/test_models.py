@@ -1,5 +1,6 @@
 """Learning, ranking and the model file, through Python."""
 
+import io
 import math
 import os
 import re
@@ -230,7 +231,11 @@ def test_the_cache_is_used_and_disposable(saved, monkeypatch):
         assert answers(grx.load(saved), graphs) == expected
     (kept,) = Path(os.environ["XDG_CACHE_HOME"], "grx").iterdir()
     whole = kept.read_bytes()
-    for damaged in b"", b"nonsense", whole[:999], whole[:999] + b"xx" + whole[1001:]:
+    flipped = (
+        whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(6, len(whole), len(whole) // 9)
+    )
+    np.savez(other := io.BytesIO(), rest=np.zeros(3))
+    for damaged in b"", b"nonsense", whole[:999], other.getvalue(), *flipped:
         kept.write_bytes(damaged)
         assert answers(grx.load(saved), graphs) == expected
     monkeypatch.setenv("XDG_CACHE_HOME", str(saved))  # no folder can be made there

@@ -8,15 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from grx.errors import GrxError
 from grx.values.arrays import Bools, Floats, Ints
 from grx.values.directions import LINK
 from grx.values.graph import Graph
 from grx.values.ie import OWN_LABEL
 from grx.values.labels import NO_ATTRIBUTES, Attributes, Label
 from grx.values.productions import PRESENCE, SPREAD
-
-_FAR = 1e100  # a spread whose square is still a number
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,18 +57,6 @@ class Variant:
             np.array([0, *accumulate(lengths)], np.int64),
         )
 
-    @classmethod
-    def derived(cls, graph: Graph, weight: float) -> "Variant":
-        """The variant, of this `weight`, that a `graph` of a grammar's language stands for."""
-        graph = drawing(graph)
-        return replace(
-            cls.of(graph),
-            spread=_figures(graph.attributes, SPREAD, 0.0, _FAR),
-            presence=_figures(graph.attributes, PRESENCE, 1.0, 1.0),
-            edge_presence=_figures(graph.edge_attributes, PRESENCE, 1.0, 1.0),
-            weight=weight,
-        )
-
     def graph(self, **graph_attributes: object) -> Graph:
         """The drawing, with `graph_attributes`, and the figures that differ from certainty as attributes."""
         return Graph(
@@ -96,28 +81,6 @@ class Variant:
             presence=self.presence.round(2),
             edge_presence=self.edge_presence.round(2),
             course=self.course.round(places) + 0.0,
-        )
-
-    def ordered(self) -> "Variant":
-        """With nodes and edges in an order that does not depend on how they were listed."""
-        keys: list[Any] = [list(map(str, self.labels)), self.degrees(), self.spread, self.presence]
-        nodes = np.lexsort([*keys, *self.points.T])
-        edges = np.argsort(nodes)[self.edges]
-        steps = np.where(edges[:, 0] > edges[:, 1], -1, 1).tolist()
-        edges.sort(axis=1)
-        rows, cuts = np.lexsort(edges.T).tolist(), self.cuts.tolist()
-        passed = [point for row in rows for point in range(cuts[row], cuts[row + 1])[:: steps[row]]]
-        return Variant(
-            self.points[nodes],
-            self.spread[nodes],
-            self.presence[nodes],
-            tuple(self.labels[node] for node in nodes.tolist()),
-            edges[rows],
-            self.edge_presence[rows],
-            tuple(self.edge_labels[row] for row in rows),
-            self.course[passed],
-            np.array([0, *accumulate(cuts[row + 1] - cuts[row] for row in rows)], np.int64),
-            self.weight,
         )
 
     def degrees(self) -> Ints:
@@ -185,14 +148,6 @@ def drawing(graph: Graph) -> Graph:
     labels = tuple(None if label is None else str(label) for label in own)
     parts.update(edges=graph.edges[rows], edge_labels=labels, directions=None)
     return Graph.unchecked(**vars(graph) | parts)
-
-
-def _figures(column: Sequence[Attributes], name: str, default: float, most: float) -> Floats:
-    figures = [attributes.get(name, default) for attributes in column]
-    for figure in figures:
-        if not (isinstance(figure, int | float) and 0 <= figure <= most):
-            raise GrxError(f"{name} = {figure}: expected a number from 0 to {most:g}")
-    return np.array(figures, np.float64)
 
 
 def _attributes(presence: float, spread: float = 0.0) -> dict[str, float]:

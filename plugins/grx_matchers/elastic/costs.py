@@ -60,7 +60,7 @@ def _swapped(residuals: Residuals) -> Residuals:
 
 @inlined
 def _topology_cost(given: Singles, model: Singles) -> float:
-    """Ends and loops tell crossing from touching. A model's surplus is free, as it may be one example's slip."""
+    """Ends and loops tell crossing from touching. A model's surplus is free: it may be a slip of the pen."""
     ends = math.sqrt(given[ENDS]) - math.sqrt(model[ENDS])
     loops = math.sqrt(given[LOOPS] + 0.5) - math.sqrt(model[LOOPS] + 0.5)
     components = math.sqrt(given[COMPONENTS]) - math.sqrt(model[COMPONENTS])

@@ -189,7 +189,7 @@ def _advance(task: Task, deformation: int, progress: Progress, focus: int, via: 
 
 @inner
 def _grow_from(problem: Problem, given: int, first: int, end: int, beam: Beam) -> Results:
-    """Grow a match in a range of deformation priors from the first nodes of both windows, which are partners."""
+    """Grow a match under a range of priors from the first nodes of both windows, which are partners."""
     results, seed = new_results(problem), np.empty((1, given), np.int64)
     for node in range(given):
         seed[0, node] = node

@@ -2,7 +2,8 @@
 
 Each sample becomes points along its strokes, with a description of the ink around each. A point of the
 questioned signature is paired with the most similar point of a sample, and the pairs are compared in shape,
-in stroke width and in shade. Enrolment measures the writer's usual likeness, which sets the scale of the score.
+in stroke width and in shade. Enrolment measures the writer's usual likeness, which sets the scale of the
+score.
 
 It builds on nearest-neighbour matching of local descriptors (Boiman, Shechtman and Irani, "In defense of
 nearest-neighbor based image classification", 2008), with orientation histograms (Lowe, "Distinctive image
