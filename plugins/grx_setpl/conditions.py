@@ -6,9 +6,9 @@ from itertools import islice
 
 from grx import Directions, Grammar, Graph, Problem
 from grx.values import Location, edge_label_problem, parents, sibling_warnings
+from grx_setpl.labels import label_text, log_probs
 from grx_setpl.lookahead import members
-from grx_setpl.rewriting import Rewrite, Symbol, Tie, log_chances
-from grx_setpl.subject import label_text
+from grx_setpl.rewriting import PendingEdge, Rewrite, Symbol
 from grx_setpl.tables import Tables
 
 _SHOWN = 3  # conflicts of one nonterminal
@@ -18,32 +18,24 @@ def check(tables: Tables) -> Iterator[Problem]:
     for symbol in tables.symbols:
         if symbol.terminal:
             continue
-        if symbol not in tables.least:
+        if symbol not in tables.min_size:
+            message = f"no derivation from {symbol.label} ever ends"
             advice = "give it a production that ends the recursion"
-            yield _warning(
-                "endless", f"no derivation from {symbol.label} ever ends", symbol.rewrites[0], advice
-            )
+            yield _warning("endless", message, symbol.rewrites[0], advice)
         for rewrite in symbol.rewrites:
             yield from _two_levels(rewrite)
-            yield from _embedding(symbol, rewrite, tables.ties[symbol])
+            yield from _embedding(symbol, rewrite, tables.pending_edges[symbol])
         if symbol in tables.lookaheads:
             yield from _conflicts(symbol, tables)
     yield from _numbering(tables.grammar)
 
 
-def _warning(
-    code: str,
-    message: str,
-    rewrite: Rewrite,
-    advice: str,
-    *inner: str | int,
-    related: tuple[Location, ...] = (),
-) -> Problem:
-    return Problem(code, message, ("productions", rewrite.index, *inner), advice, "warning", related)
+def _warning(code: str, message: str, rewrite: Rewrite, advice: str, *inner: str | int) -> Problem:
+    return Problem(code, message, ("productions", rewrite.index, *inner), advice, "warning")
 
 
 def _numbering(grammar: Grammar) -> Iterator[Problem]:
-    """Numbers that the IE graph of no drawing has, so that drawings are rejected however right they look."""
+    """Node numbers that the IE graph of a drawing never has, so that matching drawings are rejected."""
     sides: dict[Location, Graph] = {("productions", i): p.right for i, p in enumerate(grammar.productions)}
     if isinstance(start := grammar.start, Graph):
         sides["start",] = start
@@ -73,31 +65,32 @@ def _two_levels(rewrite: Rewrite) -> Iterator[Problem]:
         yield _warning("tlp", message, rewrite, "join it to node 1, or derive it from a child", "nodes", node)
 
 
-def _embedding(symbol: Symbol, rewrite: Rewrite, ties: list[Tie]) -> Iterator[Problem]:
+def _embedding(symbol: Symbol, rewrite: Rewrite, pending_edges: list[PendingEdge]) -> Iterator[Problem]:
     """ETPL(k): an in-edge from a terminal has one image, and keeps its label if it stays on the root."""
-    for tie in ties:
-        if not tie.from_terminal or tie.side != "in":
+    for edge in pending_edges:
+        if not edge.from_terminal or edge.side != "in":
             continue
-        images = {image[:3] for image in rewrite.images[tie]}
+        images = {image[:3] for image in rewrite.images[edge]}
         stays = [(holder, image) for holder, other, image in images if 0 in (holder, other)]
         if len(images) != 1:
             fault = f"has {len(images)} images" if images else "is dropped"
             advice = "give it one image" if images else "add `keep in`, or a rule for it"
-        elif stays and not tie.later and stays[0][1].chances != log_chances(tie.label):
+        elif stays and not edge.later and stays[0][1].log_probs != log_probs(edge.label):
             fault, advice = f"becomes {label_text(stays[0][1].label)}", "let it keep its label"
         else:
             continue
-        edge = f"an edge {label_text(tie.label)} from a terminal into {symbol.label}"
-        yield _warning("etpl", f"not ETPL(k): in this production, {edge} {fault}", rewrite, advice)
+        described = f"an edge {label_text(edge.label)} from a terminal into {symbol.label}"
+        yield _warning("etpl", f"not ETPL(k): in this production, {described} {fault}", rewrite, advice)
         return
 
 
 def _conflicts(symbol: Symbol, tables: Tables) -> Iterator[Problem]:
-    """PL(k): no k-TL graph fits two productions. Each is shown with its first earlier rival."""
+    """PL(k): no k-TL graph fits two productions. Each is reported with the first that it conflicts with."""
     lookahead, k, pairs = tables.lookaheads[symbol], tables.grammar.k, []
-    looked_up = tables.all_forced if [symbol] == tables.axiom.children else 0  # see structures.py
+    # The parser finds these start productions by their edges: see parsing/precomputed.py.
+    looked_up = tables.deterministic_mask if [symbol] == tables.axiom.children else 0
     for later in range(len(symbol.rewrites)):
-        masks = lookahead.rivals(later)
+        masks = lookahead.conflicts(later)
         for earlier in islice(members(masks[min(k, len(masks) - 1)] & ((1 << later) - 1)), 1):
             if enough := next((depth for depth, mask in enumerate(masks) if not mask >> earlier & 1), None):
                 advice = f"k = {enough} decides"
@@ -109,4 +102,4 @@ def _conflicts(symbol: Symbol, tables: Tables) -> Iterator[Problem]:
     for i, (first, second, advice) in enumerate(pairs[:_SHOWN], 1):
         message = f"not PL({k}): a lookahead of {k} does not decide between two productions of {symbol.label}"
         message += f", nor for {len(pairs) - i} more" if i == _SHOWN < len(pairs) else ""
-        yield _warning("conflict", message, first, advice, related=(("productions", second.index),))
+        yield replace(_warning("conflict", message, first, advice), related=(("productions", second.index),))

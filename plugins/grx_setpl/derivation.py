@@ -8,28 +8,28 @@ import numpy as np
 
 from grx import Directions, Graph
 from grx.values import BLANK, Attributes, Label, numbering_problem
-from grx.values.predicates import Expression
-from grx_setpl.rewriting import Detail, Rewrite, Symbol
+from grx.values.predicates import Attribute, Expression, InEdge
+from grx_setpl.rewriting import EdgeData, Rewrite, Symbol
 from grx_setpl.tables import Tables
 
 # The steps so far, newest first: the earlier ones, the node, its production, and the size of the form before.
-Trail: TypeAlias = "tuple[Trail, int, Rewrite, int] | None"
+History: TypeAlias = "tuple[History, int, Rewrite, int] | None"
 
 
-def backwards(trail: Trail) -> Iterator[tuple[int, Rewrite, int]]:
-    while trail:
-        trail, node, rewrite, size = trail
+def backwards(history: History) -> Iterator[tuple[int, Rewrite, int]]:
+    while history:
+        history, node, rewrite, size = history
         yield node, rewrite, size
 
 
 @dataclass
-class Derived:
+class DerivedGraph:
     """What a derivation gives. Edges are sorted by their higher node and then by their lower."""
 
     labels: list[Label] = field(default_factory=list)
     edges: list[tuple[int, int]] = field(default_factory=list)
     edge_labels: list[Label] = field(default_factory=list)
-    details: list[Detail] = field(default_factory=list)
+    edge_data: list[EdgeData] = field(default_factory=list)
     sources: dict[int, tuple[Graph, int]] = field(default_factory=dict)  # each node's place in the grammar
     predicates: list[tuple[Expression, Sequence[int]]] = field(default_factory=list)  # each with its nodes
 
@@ -37,7 +37,7 @@ class Derived:
         self.sources.update((node, (graph, i)) for i, node in enumerate(nodes))
         self.predicates += [(where, nodes)] if where else []
 
-    def flaw(self) -> str:
+    def problem(self) -> str:
         """Why this is no IE graph, if it is not."""
         if len(set(self.edges)) < len(self.edges):
             return "two different edges join the same two nodes"
@@ -47,7 +47,7 @@ class Derived:
     def attributes(self) -> list[Attributes]:
         """Those of the nodes, then those of the edges."""
         nodes = [graph.attributes[i] for graph, i in self._sources()]
-        return nodes + [detail.attributes for detail in self.details]
+        return nodes + [data.attributes for data in self.edge_data]
 
     def graph(
         self, directions: Directions | None, labels: Sequence[Label], attributes: Sequence[Any]
@@ -63,7 +63,7 @@ class Derived:
             attributes=attributes[:size],
             edge_labels=labels[size:],
             edge_attributes=attributes[size:],
-            curves=[curve if curve and len(curve[0]) == dimensions else None for _, curve in self.details],
+            curves=[curve if curve and len(curve[0]) == dimensions else None for _, curve in self.edge_data],
             directions=directions,
         )
 
@@ -78,34 +78,57 @@ class Derived:
         return map(self.sources.__getitem__, range(len(self.labels)))
 
 
-def derive(tables: Tables, choose: Callable[[int, Symbol], Rewrite | None]) -> Derived | None:
+def derive(tables: Tables, choose: Callable[[int, Symbol], Rewrite | None]) -> DerivedGraph | None:
     """Apply what `choose(node, symbol)` gives wherever there is a choice. None gives up."""
-    derived, form, node = Derived(), tables.start(), 0
+    derived, form, node = DerivedGraph(), tables.start(), 0
     if isinstance(start := tables.grammar.start, Graph):
         derived.note(start, None, range(len(start)))
     derived.predicates += [(tables.grammar.where, range(form.size))] if tables.grammar.where else []
     while node < form.size:
-        symbol = form.pending[node][0]
+        symbol = form.unvisited[node][0]
         if (rewrite := symbol.rewrites[0] if symbol.terminal else choose(node, symbol)) is None:
             return None
         if not rewrite.labels:
-            return Derived()
+            return DerivedGraph()
         if rewrite.production:
             nodes = [node, *range(form.size, form.size + rewrite.growth)]
             derived.note(rewrite.production.right, rewrite.where, nodes)
         final = form.rewrite(node, rewrite)
         derived.labels.append(rewrite.labels[0])
-        for (other, tie), detail in sorted(final.items(), key=lambda edge: edge[0][0]):
+        for (other, pending), data in sorted(final.items(), key=lambda edge: edge[0][0]):
             derived.edges.append((other, node))
-            derived.edge_labels.append(tie.label)
-            derived.details.append(detail)
+            derived.edge_labels.append(pending.label)
+            derived.edge_data.append(data)
         node += 1
     return derived
 
 
-def replay(tables: Tables, trail: Trail) -> Derived:
-    """The graph of a finished trail, which may leave out the nodes that had no choice."""
-    chosen = {node: rewrite for node, rewrite, _ in backwards(trail)}
+def replay(tables: Tables, history: History) -> DerivedGraph:
+    """The graph of a finished history, which may leave out the nodes that had no choice."""
+    chosen = {node: rewrite for node, rewrite, _ in backwards(history)}
     derived = derive(tables, lambda node, symbol: chosen.get(node, symbol.rewrites[0]))
     assert derived is not None
     return derived
+
+
+def owner_index(attribute: Attribute, nodes: Sequence[int], entering: Sequence[dict[int, int]]) -> int | None:
+    """The index of the node or edge that has `attribute`, if it exists. Edges are counted after the nodes.
+
+    `nodes` are those of the production, and `entering[v][u]` is the row of the edge from u to v.
+    """
+    if isinstance(of := attribute.of, int):
+        return nodes[of - 1] if nodes[of - 1] < len(entering) else None
+    if isinstance(of, InEdge):
+        high = nodes[0]
+        lower = sorted(low for low in entering[high] if low < high)
+        low = lower[of.rank - 1] if of.rank <= len(lower) else -1
+    else:
+        low, high = sorted(nodes[end - 1] for end in of)
+    return len(entering) + entering[high][low] if high < len(entering) and low in entering[high] else None
+
+
+def entering_edges(size: int, edges: Sequence[Sequence[int]]) -> list[dict[int, int]]:
+    entering: list[dict[int, int]] = [{} for _ in range(size)]
+    for row, (low, high) in enumerate(edges):
+        entering[high][low] = row
+    return entering

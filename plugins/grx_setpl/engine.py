@@ -9,7 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from grx import Engine, Grammar, Graph, Parse, Problem, option
-from grx_setpl import aggregation, conditions, inference, listing, parser, sampling
+from grx_setpl import conditions
+from grx_setpl.generation import enumeration, sampling
+from grx_setpl.inference import aggregation, composition
+from grx_setpl.parsing.parser import Parser
 from grx_setpl.tables import Tables
 
 
@@ -35,17 +38,17 @@ class Setpl(Engine):
 
     def infer(self, graphs: Sequence[Graph]) -> Grammar:
         if self.verbatim:
-            return inference.transcribe(graphs)
-        return inference.infer(graphs, self.smoothing, self.tolerance, self.fold)
+            return composition.transcribe(graphs)
+        return composition.infer(graphs, self.smoothing, self.tolerance, self.fold)
 
     def parse(self, grammar: Grammar, graph: Graph) -> Parse:
-        return parser.parse(grammar.derived(Tables), graph, self.limit)
+        return Parser(grammar.derived(Tables), graph, self.limit).run()
 
     def sample(self, grammar: Grammar, random: np.random.Generator, max_nodes: int | None) -> Graph:
         return sampling.sample(grammar.derived(Tables), random, max_nodes, self.limit)
 
     def expand(self, grammar: Grammar, max_nodes: int) -> Iterator[tuple[Graph, float]]:
-        search = listing.Listing(grammar.derived(Tables), max_nodes, self.limit)
+        search = enumeration.Enumeration(grammar.derived(Tables), max_nodes, self.limit)
         return search.outcomes() if self.outcomes else search.random_graphs()
 
     def check(self, grammar: Grammar) -> Iterable[Problem]:

@@ -11,8 +11,9 @@ from typing import TypeAlias
 from grx import Distribution
 from grx.values import Label
 
-Outlook: TypeAlias = list[tuple[set[str], set[str]]]  # for each successor: its edge's labels, and its own
-Successors: TypeAlias = tuple[tuple[Label, Label], ...]  # the same of a node of the input
+# As in LL(k) parsing. For each new successor of a production's root: its edge's possible labels, and its own.
+FirstSet: TypeAlias = list[tuple[set[str], set[str]]]
+Successors: TypeAlias = tuple[tuple[Label, Label], ...]  # the actual labels at a node of the input
 Index: TypeAlias = dict[str | None, int]  # the productions that allow each label; None: no more successors
 
 
@@ -35,19 +36,19 @@ def _matching(index: Index, label: Label) -> int:
 
 
 class Lookahead:
-    """Built from each production's root labels and outlook. With no outlook, it allows any successors."""
+    """Built from each production's root labels and FIRST set. A FIRST set of None allows any successors."""
 
-    def __init__(self, productions: Sequence[tuple[set[str], Outlook | None]]) -> None:
+    def __init__(self, productions: Sequence[tuple[set[str], FirstSet | None]]) -> None:
         self.productions = productions
         self.all = (1 << len(productions)) - 1
-        self.open = sum(1 << i for i, (_, outlook) in enumerate(productions) if outlook is None)
+        self.open = sum(1 << i for i, (_, first_set) in enumerate(productions) if first_set is None)
         self.roots: Index = {}
-        widest = max(len(outlook or ()) for _, outlook in productions)
+        widest = max(len(first_set or ()) for _, first_set in productions)
         self.successors: list[tuple[Index, Index]] = [({}, {}) for _ in range(widest + 1)]
-        for i, (roots, outlook) in enumerate(productions):
+        for i, (roots, first_set) in enumerate(productions):
             entries: list[tuple[Index, Iterable[str | None]]] = [(self.roots, roots)]
-            if outlook is not None:
-                for indexes, labels in zip(self.successors, [*outlook, ([None], [])], strict=False):
+            if first_set is not None:
+                for indexes, labels in zip(self.successors, [*first_set, ([None], [])], strict=False):
                     entries += zip(indexes, labels, strict=True)
             for index, outcomes in entries:
                 for outcome in outcomes:
@@ -64,12 +65,10 @@ class Lookahead:
         for edges, nodes in self.successors:
             if not viable & (viable - 1):
                 break
-            successor = next(rest, None)
-            fitting = (
-                _matching(edges, successor[0]) & _matching(nodes, successor[1])
-                if successor
-                else edges.get(None, 0)
-            )
+            if successor := next(rest, None):
+                fitting = _matching(edges, successor[0]) & _matching(nodes, successor[1])
+            else:
+                fitting = edges.get(None, 0)
             if not (narrowed := viable & (fitting | self.open)):
                 return viable, False
             viable = narrowed
@@ -77,24 +76,23 @@ class Lookahead:
                 break
         return viable, True
 
-    def rivals(self, production: int) -> list[int]:
-        """The productions that some input confuses with this one, for k = 0, 1, ... until nothing changes."""
-        roots, outlook = self.productions[production]
+    def conflicts(self, production: int) -> list[int]:
+        """The productions that fit some input together with this one, for k = 0, 1, ... until stable."""
+        roots, first_set = self.productions[production]
         masks = [_allowing(self.roots, roots) & ~(1 << production)]
-        if outlook is not None:
-            for (edges, nodes), (edge_labels, labels) in zip(self.successors, outlook, strict=False):
-                masks.append(
-                    masks[-1] & (_allowing(edges, edge_labels) & _allowing(nodes, labels) | self.open)
-                )
-            masks.append(masks[-1] & (self.successors[len(outlook)][0][None] | self.open))
+        if first_set is not None:
+            for (edges, nodes), (edge_labels, labels) in zip(self.successors, first_set, strict=False):
+                fitting = _allowing(edges, edge_labels) & _allowing(nodes, labels)
+                masks.append(masks[-1] & (fitting | self.open))
+            masks.append(masks[-1] & (self.successors[len(first_set)][0][None] | self.open))
         return masks
 
     @cached_property
     def least_k(self) -> int:
         """The least k that decides as many choices as any k does."""
-        return max(masks.index(masks[-1]) for masks in map(self.rivals, range(len(self.productions))))
+        return max(masks.index(masks[-1]) for masks in map(self.conflicts, range(len(self.productions))))
 
     @cached_property
     def decides(self) -> bool:
         """Whether some k decides every choice."""
-        return not any(self.rivals(production)[-1] for production in range(len(self.productions)))
+        return not any(self.conflicts(production)[-1] for production in range(len(self.productions)))

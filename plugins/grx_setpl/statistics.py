@@ -27,7 +27,7 @@ def pooled_label(labels: Sequence[Label], weights: Sequence[float]) -> Label:
 
 
 def _mixture(parts: Iterable[Mapping[Any, float]], weights: Sequence[float]) -> dict[Any, float]:
-    """The outcomes from the likeliest, with the same figures for any order of the parts."""
+    """The outcomes from the likeliest, with the same probabilities for any order of the parts."""
     terms = defaultdict(list)
     for part, weight in zip(parts, weights, strict=True):
         for outcome, chance in part.items():
@@ -66,18 +66,18 @@ def kind(value: object) -> object:
 
 def spread(attributes: Statistics, name: str) -> float:
     """The standard deviation of a number, or of each coordinate of a vector."""
-    return abs(_figure(attributes, f"{name}.spread", 0.0))
+    return abs(_number(attributes, f"{name}.spread", 0.0))
 
 
 def bounds(attributes: Statistics, name: str) -> tuple[float, float]:
     mean = attributes[name]
-    low, high = _figure(attributes, f"{name}.min", mean), _figure(attributes, f"{name}.max", mean)
+    low, high = _number(attributes, f"{name}.min", mean), _number(attributes, f"{name}.max", mean)
     return min(low, mean), max(high, mean)
 
 
 def radius(attributes: Statistics, name: str) -> float:
     """How far from their mean the vectors lie, at most."""
-    return abs(_figure(attributes, f"{name}.radius", 0.0))
+    return abs(_number(attributes, f"{name}.radius", 0.0))
 
 
 def shares(attributes: Statistics, name: str) -> dict[Any, float]:
@@ -85,16 +85,14 @@ def shares(attributes: Statistics, name: str) -> dict[Any, float]:
     commonest, prefix = attributes[name], f"{name}="
     texts = (key.removeprefix(prefix) for key in attributes if key.startswith(prefix))
     found = {
-        t == "True" if isinstance(commonest, bool) else t: _figure(attributes, prefix + t, 0) for t in texts
+        t == "True" if isinstance(commonest, bool) else t: _number(attributes, prefix + t, 0) for t in texts
     }
-    return (
-        {value: share for value, share in found.items() if share > 0}
-        if found.get(commonest, 0) > 0
-        else {commonest: 1.0}
-    )
+    if found.get(commonest, 0) <= 0:
+        return {commonest: 1.0}
+    return {value: share for value, share in found.items() if share > 0}
 
 
-def _figure(attributes: Statistics, key: str, default: float) -> float:
+def _number(attributes: Statistics, key: str, default: float) -> float:
     return attributes[key] if kind(attributes.get(key)) is float else default
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import grx
 from grx import languages
-from grx_setpl.rehearsal import Rehearsals
+from grx_setpl.parsing.precomputed import Precomputed
 from tests.grammars import oracle
 
 
@@ -274,11 +274,11 @@ def test_an_attribute_may_have_an_equals_sign_in_its_name():
     assert [grx.parse(grammar, graph).accepted for graph in graphs] == [True, True, False]
 
 
-def test_a_rehearsed_derivation_gives_the_same_parses(monkeypatch):
+def test_a_precomputed_derivation_gives_the_same_parses(monkeypatch):
     rng = random.Random(1)
     graphs = [oracle.random_drawing(rng) for _ in range(40)]
     grammars = [grx.infer(graphs[first : first + 1 + first % 3]) for first in range(0, 40, 4)]
-    rehearsed = [grx.parse(grammar, graph) for grammar in grammars for graph in graphs * 2]
-    assert all(grammar.derived(Rehearsals).known for grammar in grammars[::3])
-    monkeypatch.setattr(Rehearsals, "start", lambda *_: None)
-    assert rehearsed == [grx.parse(grammar, graph) for grammar in grammars for graph in graphs * 2]
+    precomputed = [grx.parse(grammar, graph) for grammar in grammars for graph in graphs * 2]
+    assert all(grammar.derived(Precomputed).recorded for grammar in grammars[::3])
+    monkeypatch.setattr(Precomputed, "start", lambda *_: None)
+    assert precomputed == [grx.parse(grammar, graph) for grammar in grammars for graph in graphs * 2]

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -30,12 +30,12 @@ from grx.values.predicates import (
     walk,
 )
 from grx_setpl import statistics
-from grx_setpl.derivation import Derived
-from grx_setpl.subject import entering_edges, slot
+from grx_setpl.derivation import DerivedGraph, entering_edges, owner_index
 
-ROUNDS = 200
+ROUNDS = 200  # of redrawing, before giving up
 
-Key: TypeAlias = tuple[int | None, str]  # a slot, and the name of an attribute there
+T = TypeVar("T")
+Key: TypeAlias = tuple[int | None, str]  # the index of a node or an edge, and the name of an attribute
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
@@ -47,9 +47,8 @@ class _Bounds:
     centre: Value | None = None  # `high` is then the greatest distance from it
 
     def __and__(self, other: "_Bounds") -> "_Bounds":
-        equal, centre = (
-            b if a is None else a for a, b in ((self.equal, other.equal), (self.centre, other.centre))
-        )
+        equal = other.equal if self.equal is None else self.equal
+        centre = other.centre if self.centre is None else self.centre
         return _Bounds(max(self.low, other.low), min(self.high, other.high), equal, centre)
 
     def draw(self, random: np.random.Generator) -> Value:
@@ -75,14 +74,12 @@ def from_statistics(stored: statistics.Statistics, name: str, random: np.random.
         return pick(list(shares), list(shares.values()), random)  # type: ignore[no-any-return]
     if not (spread := statistics.spread(stored, name)):
         return value
-    return (
-        tuple(random.normal(value, spread).tolist())
-        if isinstance(value, tuple)
-        else random.normal(value, spread)
-    )
+    if isinstance(value, tuple):
+        return tuple(random.normal(value, spread).tolist())
+    return random.normal(value, spread)
 
 
-def pick(items: Sequence[Any], weights: Sequence[float], random: np.random.Generator) -> Any:
+def pick(items: Sequence[T], weights: Sequence[float], random: np.random.Generator) -> T:
     """One of `items`, drawn in proportion to `weights`."""
     if len(items) > 1:
         left = random.random() * sum(weights)
@@ -93,7 +90,7 @@ def pick(items: Sequence[Any], weights: Sequence[float], random: np.random.Gener
 
 
 @dataclass(frozen=True, eq=False)
-class _Test:
+class _Constraint:
     """One condition of a predicate, at one place in a graph."""
 
     condition: Expression
@@ -116,19 +113,19 @@ class _Test:
         return [found for a, found in _bounds(self.condition, self.lookup, random) if self.keys[a] == key]
 
 
-def satisfy(derived: Derived, values: list[dict[str, Value]], random: np.random.Generator) -> str:
+def satisfy(derived: DerivedGraph, values: list[dict[str, Value]], random: np.random.Generator) -> str:
     """Change `values`, of the nodes and then the edges, until all predicates hold; or say why not."""
     entering, stored = entering_edges(len(derived.labels), derived.edges), derived.attributes()
     tests = [
-        _Test(
+        _Constraint(
             part,
-            {a: (slot(a, nodes, entering), a.name) for a, _ in walk(part) if isinstance(a, Attribute)},
+            {a: (owner_index(a, nodes, entering), a.name) for a, _ in walk(part) if isinstance(a, Attribute)},
             values,
         )
         for predicate, nodes in derived.predicates
         for part in conjuncts(predicate)
     ]
-    users: dict[Key, list[_Test]] = defaultdict(list)
+    users: dict[Key, list[_Constraint]] = defaultdict(list)
     for test in tests:
         for key in test.keys.values():
             users[key].append(test)

@@ -6,22 +6,22 @@ from typing import NamedTuple
 
 from grx import Grammar
 from grx.values import Label
+from grx_setpl.labels import log_likelihood
 from grx_setpl.lookahead import Successors, members
 from grx_setpl.rewriting import Rewrite, Symbol
-from grx_setpl.subject import agreement
 from grx_setpl.tables import Tables
 
-FEW = 6  # productions that are cheap to try
-EVERY = -1  # the set of all productions
+BEAM = 6  # failing productions that are followed, to find the reason for a rejection
+ALL = -1  # the set of all productions
 
-_REMEMBERED = 2**14
+_CACHE_SIZE = 2**14
 
 
 class Choice(NamedTuple):
     """Each weight is the log-probability of a production and of its root's label."""
 
     fitting: list[tuple[Rewrite, float]]
-    near: list[tuple[Rewrite, float]]  # sure to fail at a successor, where the reason will be plain
+    near: list[tuple[Rewrite, float]]  # these fail at a successor, and are followed to report that
     unfit: list[Rewrite]  # with the wrong label, or the wrong number of successors
 
 
@@ -30,17 +30,17 @@ class Chooser:
 
     def __init__(self, grammar: Grammar) -> None:
         self.tables = grammar.derived(Tables)
-        self.choose = lru_cache(_REMEMBERED)(self._choose)
+        self.choose = lru_cache(_CACHE_SIZE)(self._choose)
 
     def _choose(self, symbol: Symbol, label: Label, successors: Successors, among: int) -> Choice:
         rewrites, viable = symbol.rewrites, True
         if len(rewrites) > 1:
             mask, viable = self.tables.lookaheads[symbol].choose(label, successors, among)
-            rewrites = [rewrites[i] for i in islice(members(mask), None if viable else FEW)]
+            rewrites = [rewrites[i] for i in islice(members(mask), None if viable else BEAM)]
         choice = Choice([], [], [])
         for rewrite in rewrites:
-            weight, outlook = agreement(rewrite.chances, label), self.tables.outlooks[rewrite]
-            if weight is None or (outlook is not None and len(outlook) != len(successors)):
+            weight, first_set = log_likelihood(rewrite.log_probs, label), self.tables.first_sets[rewrite]
+            if weight is None or (first_set is not None and len(first_set) != len(successors)):
                 choice.unfit.append(rewrite)
             else:
                 (choice.fitting if viable else choice.near).append((rewrite, weight + rewrite.weight))

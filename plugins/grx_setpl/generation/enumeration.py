@@ -1,4 +1,4 @@
-"""Listing a language up to a size, the likeliest first.
+"""Best-first enumeration of a language up to a size, the likeliest graph first.
 
 One queue holds unfinished derivations, and the next outcomes of finished ones, by probability. Where every
 graph has one derivation, that is the order wanted. Otherwise the parser sums a graph's derivations, and the
@@ -15,10 +15,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from grx import Graph, GrxError
-from grx_setpl import parser
-from grx_setpl.attributes import satisfy
-from grx_setpl.derivation import Derived, Trail, replay
-from grx_setpl.rewriting import Form, log_chances
+from grx_setpl.derivation import DerivedGraph, History, replay
+from grx_setpl.generation.attributes import satisfy
+from grx_setpl.labels import log_probs
+from grx_setpl.parsing.parser import Parser
+from grx_setpl.rewriting import Form
 from grx_setpl.statistics import measured
 from grx_setpl.tables import Tables
 
@@ -28,24 +29,24 @@ Changes: TypeAlias = "tuple[Changes, int, int] | None"  # earlier ones, a label,
 class _Unfinished(NamedTuple):
     form: Form
     node: int
-    least: float  # the size of the smallest graph that it can give
-    trail: Trail
+    min_size: float  # the size of the smallest graph that it can give
+    history: History
 
 
 class _Outcome(NamedTuple):
-    derived: Derived
+    derived: DerivedGraph
     ranked: list[list[tuple[str, float]]]  # the outcomes of each label, the likeliest first
     changes: Changes  # from the likeliest outcome of all
 
 
-class Listing:
+class Enumeration:
     def __init__(self, tables: Tables, max_nodes: int, limit: int) -> None:
         self.tables, self.max_nodes, self.limit, self.steps = tables, max_nodes, limit, limit
         self.queue: list[tuple[float, int, _Unfinished | _Outcome]] = []
         self.order = count()
         self.unfinished = 0
-        if (least := tables.least_below(tables.axiom)) <= max_nodes:
-            self.push(0.0, _Unfinished(tables.start(), 0, least, None))
+        if (min_size := tables.min_yield(tables.axiom)) <= max_nodes:
+            self.push(0.0, _Unfinished(tables.start(), 0, min_size, None))
 
     def random_graphs(self) -> Iterator[tuple[Graph, float]]:
         """The graph of each derivation, as the grammar has it."""
@@ -54,12 +55,10 @@ class Listing:
             weight, item = self.pop()
             derived = self.advance(weight, item) if isinstance(item, _Unfinished) else None
             if derived and all(
-                log_chances(label).keys() <= directions.order.keys() for label in set(derived.edge_labels)
+                log_probs(label).keys() <= directions.order.keys() for label in set(derived.edge_labels)
             ):
-                yield (
-                    derived.graph(directions, derived.labels + derived.edge_labels, derived.attributes()),
-                    weight,
-                )
+                labels = derived.labels + derived.edge_labels
+                yield derived.graph(directions, labels, derived.attributes()), weight
 
     def outcomes(self) -> Iterator[tuple[Graph, float]]:
         """Each graph once, with its probability summed over derivations and predicates ignored."""
@@ -67,65 +66,61 @@ class Listing:
         held: list[tuple[float, int, Graph]] = []
         seen: set[object] = set()
         structures: Counter[object] = Counter()
-        rivals = 0  # the most derivations that have given one structure
+        ambiguity = 0  # the most derivations that have given one structure
         while self.queue:
             weight, item = self.pop()
             if isinstance(item, _Outcome):
-                labels = self.vary(weight, item)
+                labels = self.next_outcomes(weight, item)
                 if (key := (tuple(labels), tuple(item.derived.edges))) not in seen:
                     seen.update([key] if ambiguous else [])
                     graph = self.graph(item.derived, labels)
                     if ambiguous:
-                        weight = parser.parse(
-                            self.tables, graph, self.limit, predicates=False
-                        ).log_probability
+                        parser = Parser(self.tables, graph, self.limit, predicates=False)
+                        weight = parser.run().log_probability
                     heapq.heappush(held, (-weight, next(self.order), graph))
             elif derived := self.advance(weight, item):
                 structures[structure := tuple(derived.edges)] += 1
-                rivals = max(rivals, structures[structure])
-                self.begin(weight, derived)
-            slack = math.log(max(self.unfinished + rivals, 1)) if ambiguous else 0.0
+                ambiguity = max(ambiguity, structures[structure])
+                self.push_likeliest(weight, derived)
+            slack = math.log(max(self.unfinished + ambiguity, 1)) if ambiguous else 0.0
             while held and (not self.queue or held[0][0] <= self.queue[0][0] - slack + 1e-12):
                 cost, _, graph = heapq.heappop(held)
                 yield graph, -cost
 
-    def advance(self, weight: float, item: _Unfinished) -> Derived | None:
+    def advance(self, weight: float, item: _Unfinished) -> DerivedGraph | None:
         """Go on to the next choice and queue its alternatives, or to the end and give the graph."""
-        form, node, least, trail = item
-        while node < form.size and len((symbol := form.pending[node][0]).rewrites) == 1:
+        form, node, min_size, history = item
+        while node < form.size and len((symbol := form.unvisited[node][0]).rewrites) == 1:
             form.rewrite(node, symbol.rewrites[0])
             node += 1
         if node >= form.size:
-            derived = replay(self.tables, trail)
-            return None if derived.flaw() else derived
+            derived = replay(self.tables, history)
+            return None if derived.problem() else derived
+        others = min_size - self.tables.min_size[symbol]
         for rewrite in symbol.rewrites:
-            smallest = (
-                least - self.tables.least[symbol] + bool(rewrite.labels) + self.tables.least_below(rewrite)
-            )
+            smallest = others + bool(rewrite.labels) + self.tables.min_yield(rewrite)
             if smallest <= self.max_nodes:
-                self.steps -= len(form.pending)
+                self.steps -= len(form.unvisited)
                 after = form.copy()
                 after.rewrite(node, rewrite)
-                self.push(
-                    weight + rewrite.weight,
-                    _Unfinished(after, node + 1, smallest, (trail, node, rewrite, form.size)),
-                )
+                longer = history, node, rewrite, form.size
+                self.push(weight + rewrite.weight, _Unfinished(after, node + 1, smallest, longer))
         return None
 
-    def begin(self, weight: float, derived: Derived) -> None:
+    def push_likeliest(self, weight: float, derived: DerivedGraph) -> None:
         """Queue the likeliest outcome of a derivation. One that leaves a carrier is no graph."""
         known = self.tables.grammar.directions.order
-        chances = [log_chances(label) for label in derived.labels]
-        chances += [
-            {o: w for o, w in log_chances(label).items() if o in known} for label in derived.edge_labels
+        weights = [log_probs(label) for label in derived.labels]
+        weights += [
+            {o: w for o, w in log_probs(label).items() if o in known} for label in derived.edge_labels
         ]
-        if all(chances):
-            ranked = [sorted(outcomes.items(), key=lambda outcome: -outcome[1]) for outcomes in chances]
+        if all(weights):
+            ranked = [sorted(outcomes.items(), key=lambda outcome: -outcome[1]) for outcomes in weights]
             self.push(
                 weight + math.fsum(outcomes[0][1] for outcomes in ranked), _Outcome(derived, ranked, None)
             )
 
-    def vary(self, weight: float, item: _Outcome) -> list[str]:
+    def next_outcomes(self, weight: float, item: _Outcome) -> list[str]:
         """The labels of an outcome. Queues each that differs by one rank, at its last change or later."""
         ranks, changes = [0] * len(item.ranked), item.changes
         while changes:
@@ -139,7 +134,7 @@ class Listing:
                 self.push(weight + change, item._replace(changes=(item.changes, place, rank + 1)))
         return [outcomes[rank][0] for outcomes, rank in zip(item.ranked, ranks, strict=True)]
 
-    def graph(self, derived: Derived, labels: list[str]) -> Graph:
+    def graph(self, derived: DerivedGraph, labels: list[str]) -> Graph:
         """Attributes have their means, or where these fail a predicate, values that pass if any are found."""
         values = [{name: part[name] for name in measured(part)} for part in derived.attributes()]
         if derived.predicates:

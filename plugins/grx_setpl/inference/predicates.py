@@ -8,7 +8,7 @@ from grx.values import PRESENCE, SPREAD, Attributes, Value
 from grx.values.predicates import Attribute, Comparison, Constant, Expression, InEdge, Operation, joined
 from grx_setpl import statistics
 
-_DIGITS = 3  # significant digits of the figures in an inferred grammar
+_DIGITS = 3  # significant digits of the numbers in an inferred grammar
 
 
 def conditions(
@@ -31,10 +31,8 @@ def _interval(attribute: Attribute, mean: float, low: float, high: float, tolera
     if isinstance(low, int) and isinstance(high, int):
         low, high = low - int(margin), high + int(margin)
     elif margin:
-        low, high = (
-            _rounded(low - margin, margin, ROUND_FLOOR),
-            _rounded(high + margin, margin, ROUND_CEILING),
-        )
+        low = _rounded(low - margin, margin, ROUND_FLOOR)
+        high = _rounded(high + margin, margin, ROUND_CEILING)
     if low == high:
         return Comparison(("==",), (attribute, Constant(low)))
     return Comparison(("<=", "<="), (Constant(low), attribute, Constant(high)))
@@ -65,10 +63,9 @@ def stored(attributes: Attributes) -> dict[str, Value]:
             shares = statistics.shares(attributes, name)
             kept |= {f"{name}={text}": _rounded(share, share) for text, share in shares.items() if share < 1}
         elif spread := statistics.spread(attributes, name):
-            mean = (
-                tuple(_rounded(v, spread) for v in value)
-                if isinstance(value, tuple)
-                else _rounded(value, spread)
-            )
-            kept |= {name: mean, f"{name}.spread": _rounded(spread, spread)}
+            if isinstance(value, tuple):
+                kept[name] = tuple(_rounded(part, spread) for part in value)
+            else:
+                kept[name] = _rounded(value, spread)
+            kept[f"{name}.spread"] = _rounded(spread, spread)
     return kept

@@ -2,10 +2,10 @@
 
 At each node it chooses a production by lookahead, tests its predicate, applies it, and checks contextual
 identity: the node's label and its edges from lower nodes, which are then final, must be the input's. Edges
-that still end at nonterminals are the potential part. They wait in the form and are checked in their turn.
+that still end at nonterminals are the potential part. They stay pending, and are checked later.
 
-Where lookahead does not decide, every viable production is followed in step. Threads whose forms have become
-equal are joined, so that the verdict is exact and the probability is summed over all derivations.
+Where lookahead does not decide, every viable production is followed in lockstep. Threads whose forms become
+equal are merged, so that the verdict is exact and the probability is summed over all derivations.
 """
 
 import math
@@ -20,15 +20,16 @@ import numpy as np
 from grx import Graph, GrxError, Parse, Step
 from grx.values import BLANK, Label
 from grx.values.predicates import Expression, Undefined, holds
-from grx_setpl import reasons, structures
-from grx_setpl.choice import EVERY, FEW, Choice, Chooser
-from grx_setpl.derivation import Trail, backwards, replay
-from grx_setpl.rehearsal import Rehearsals
-from grx_setpl.rewriting import Form, Rewrite, log_chances
-from grx_setpl.subject import Subject, agreement, best_outcome
+from grx_setpl.derivation import History, backwards, replay
+from grx_setpl.labels import best_outcome, log_likelihood, log_probs
+from grx_setpl.parsing import reasons
+from grx_setpl.parsing.choice import ALL, BEAM, Choice, Chooser
+from grx_setpl.parsing.input_graph import InputGraph
+from grx_setpl.parsing.precomputed import Precomputed
+from grx_setpl.rewriting import Form, Rewrite
 from grx_setpl.tables import Tables
 
-STEPS_A_PART = 50  # allowed on top of the limit, for each node, edge and production
+STEPS_PER_ELEMENT = 50  # allowed on top of the limit, for each node, edge and production
 
 
 @dataclass(eq=False, slots=True)
@@ -36,52 +37,50 @@ class Thread:
     """The derivations that agree with the input so far and have led to one form."""
 
     form: Form
-    best: float = 0.0  # the log-probability of the likeliest, whose steps `trail` holds
-    surplus: float = 0.0  # by how much that of them all is higher
-    trail: Trail = None
+    best: float = 0.0  # the log-probability of the likeliest, whose steps `history` holds
+    surplus: float = 0.0  # the log-probability of all of them together, less `best`
+    history: History = None
 
-    def absorb(self, twin: "Thread") -> None:
-        if twin is not self:
-            total = float(np.logaddexp(self.best + self.surplus, twin.best + twin.surplus))
-            if twin.best > self.best:
-                self.best, self.trail = twin.best, twin.trail
+    def merge(self, other: "Thread") -> None:
+        if other is not self:
+            total = float(np.logaddexp(self.best + self.surplus, other.best + other.surplus))
+            if other.best > self.best:
+                self.best, self.history = other.best, other.history
             self.surplus = total - self.best
 
 
 Move: TypeAlias = tuple[Thread, Rewrite, float]  # with the log-probability of the production and its root
 
 
-def parse(tables: Tables, graph: Graph, limit: int, *, predicates: bool = True) -> Parse:
-    return _Parser(tables, Subject(graph), limit, predicates).run()
+class Parser:
+    """One parse of one graph."""
 
-
-class _Parser:
-    def __init__(self, tables: Tables, subject: Subject, limit: int, predicates: bool) -> None:
-        self.tables, self.subject, self.limit, self.predicates = tables, subject, limit, predicates
+    def __init__(self, tables: Tables, graph: Graph, limit: int, *, predicates: bool = True) -> None:
+        self.tables, self.graph, self.limit, self.predicates = tables, InputGraph(graph), limit, predicates
         self.choose = tables.grammar.derived(Chooser).choose
-        self.rehearsals = tables.grammar.derived(Rehearsals)
+        self.precomputed = tables.grammar.derived(Precomputed)
         self.furthest = 0
-        self.steps = limit + STEPS_A_PART * (subject.size + len(subject.edges) + len(tables.rewrites))
+        self.steps = limit + STEPS_PER_ELEMENT * (len(graph) + len(graph.edges) + len(tables.rewrites))
         self.failures: list[tuple[Thread, Callable[[], reasons.Mismatch]]] = []
-        self.doomed = False  # lookahead has ruled everything out; parsing goes on only to find the reason
+        self.diagnosing = False  # lookahead has ruled everything out; parsing goes on only to find the reason
 
     def run(self) -> Parse:
-        subject, first = self.subject, Thread(self.tables.start())
-        if not subject.size:
+        graph, first = self.graph, Thread(self.tables.start())
+        if not graph.size:
             return self.empty()
-        if first.form.size > subject.size:
-            self.fail(subject.size, first, reasons.too_small)
+        if first.form.size > graph.size:
+            self.fail(graph.size, first, reasons.too_small)
             return self.rejected()
         if not self.holds(first, self.tables.grammar.where, range(first.form.size)):  # TestAxiomAP
             return self.rejected()
         threads, node = [first], 0
-        while node < subject.size:
-            moves = self.moves(threads, node, EVERY) if node else self.first_moves(first)
-            moves = moves or self.last_moves(threads, node, EVERY)
+        while node < graph.size:
+            moves = self.moves(threads, node, ALL) if node else self.first_moves(first)
+            moves = moves or self.diagnostic_moves(threads, node, ALL)
             if len(moves) == 1:
                 if not node:
-                    first.form = self.rehearsals.start(moves[0][1], subject.size) or first.form
-                node = self.follow(*moves[0], node, subject.size)
+                    first.form = self.precomputed.start(moves[0][1], graph.size) or first.form
+                node = self.follow(*moves[0], node, graph.size)
                 threads = [moves[0][0]] if node else []
             else:
                 threads, node = self.fork(moves, node), node + 1
@@ -92,12 +91,12 @@ class _Parser:
                 )
             if not threads:
                 return self.rejected()
-        return self.accepted(threads[0])  # nothing is pending, so all have been joined
+        return self.accepted(threads[0])  # nothing is pending, so all threads have been merged
 
     def choice(self, thread: Thread, node: int, among: int) -> Choice:
-        form, subject = thread.form, self.subject
+        form, graph = thread.form, self.graph
         return self.choose(
-            form.pending[node][0], subject.labels[node], subject.two_level(node, form.size), among
+            form.unvisited[node][0], graph.labels[node], graph.two_level(node, form.size), among
         )
 
     def moves(self, threads: list[Thread], node: int, among: int) -> list[Move]:
@@ -111,26 +110,24 @@ class _Parser:
         return moves
 
     def first_moves(self, first: Thread) -> list[Move]:
-        if self.tables.all_forced.bit_count() < 2:
-            return self.moves([first], 0, EVERY)
-        moves = self.moves([first], 0, structures.possible(self.tables, self.subject))
-        return moves or self.last_moves([first], 0, structures.nearest(self.tables, self.subject))
+        if self.tables.deterministic_mask.bit_count() < 2:
+            return self.moves([first], 0, ALL)
+        moves = self.moves([first], 0, self.precomputed.possible(self.graph))
+        return moves or self.diagnostic_moves([first], 0, self.precomputed.nearest(self.graph))
 
-    def last_moves(self, threads: list[Thread], node: int, among: int) -> list[Move]:
+    def diagnostic_moves(self, threads: list[Thread], node: int, among: int) -> list[Move]:
         """The graph is rejected. Note why each production fails here, or follow it to where it does."""
-        self.doomed, moves = True, []
-        for thread in threads[: FEW * FEW]:
+        self.diagnosing, moves = True, []
+        for thread in threads[: BEAM**2]:
             if node >= (size := thread.form.size):
                 self.fail(node, thread, reasons.too_large)
                 continue
             fitting, near, unfit = self.choice(thread, node, among)
             for rewrite in unfit:
-                self.fail(node, thread, reasons.unfit, size, rewrite, self.tables.outlooks[rewrite])
-            moves += [
-                (thread, r, w)
-                for r, w in (fitting + near)[:FEW]
-                if not r.where or self.applies(thread, r, node)
-            ]
+                self.fail(node, thread, reasons.unfit, size, rewrite, self.tables.first_sets[rewrite])
+            for rewrite, weight in (fitting + near)[:BEAM]:
+                if not rewrite.where or self.applies(thread, rewrite, node):
+                    moves.append((thread, rewrite, weight))
         return moves
 
     def applies(self, thread: Thread, rewrite: Rewrite, node: int) -> bool:
@@ -139,7 +136,7 @@ class _Parser:
 
     def holds(self, thread: Thread, predicate: Expression | None, nodes: Sequence[int]) -> bool:
         try:
-            if not (predicate and self.predicates) or holds(predicate, self.subject.lookup(nodes)):
+            if not (predicate and self.predicates) or holds(predicate, self.graph.lookup(nodes)):
                 return True
         except Undefined:
             pass
@@ -148,30 +145,30 @@ class _Parser:
 
     def follow(self, thread: Thread, rewrite: Rewrite, weight: float, node: int, stop: int) -> int:
         """Make a move, and go on while there is no choice. Gives the node reached, or 0 on failure."""
-        subject, form, choose = self.subject, thread.form, self.choose
-        pending, entering, found = form.pending, subject.entering, subject.edge_labels
+        graph, form, choose = self.graph, thread.form, self.choose
+        unvisited, entering, found = form.unvisited, graph.entering, graph.edge_labels
         while True:
             size = form.size
-            self.steps -= len(pending[node][1])
+            self.steps -= len(unvisited[node][1])
             final = form.rewrite(node, rewrite)  # ApplyProduction
             unmatched = entering[node].copy()
-            for other, tie in final:  # CheckCI, and TestPCI for the edges that have waited
+            for other, edge in final:  # CheckCI, and TestPCI for the edges that were pending
                 row = unmatched.pop(other, None)
-                if row is None or (share := agreement(tie.chances, found[row])) is None:
+                if row is None or (share := log_likelihood(edge.log_probs, found[row])) is None:
                     return self.fail(node, thread, reasons.wrong_edge, other, final)
                 weight += share
             if unmatched:
                 return self.fail(node, thread, reasons.extra_edge, min(unmatched.values()))
-            if form.size > subject.size:
+            if form.size > graph.size:
                 return self.fail(node, thread, reasons.too_small)
             if rewrite.production:
-                thread.trail = thread.trail, node, rewrite, size
+                thread.history = thread.history, node, rewrite, size
             thread.best += weight
             node += 1
             if node == stop or node == form.size or self.steps < 0:
                 return node
-            successors = subject.two_level(node, form.size)
-            fitting = choose(pending[node][0], subject.labels[node], successors, EVERY).fitting
+            successors = graph.two_level(node, form.size)
+            fitting = choose(unvisited[node][0], graph.labels[node], successors, ALL).fitting
             if len(fitting) != 1:
                 return node
             rewrite, weight = fitting[0]
@@ -180,39 +177,39 @@ class _Parser:
 
     def fork(self, moves: list[Move], node: int) -> list[Thread]:
         """Make all of the moves. A thread is copied for each of its moves but the last."""
-        if self.doomed:
-            moves = sorted(moves, key=lambda move: -move[0].best - move[2])[:FEW]
+        if self.diagnosing:
+            moves = sorted(moves, key=lambda move: -move[0].best - move[2])[:BEAM]
         threads, last = [], {move[0]: move for move in moves}
         for move in moves:
             thread, rewrite, weight = move
             if move is not last[thread]:
-                self.steps -= len(thread.form.pending)
-                thread = Thread(thread.form.copy(), thread.best, thread.surplus, thread.trail)
+                self.steps -= len(thread.form.unvisited)
+                thread = Thread(thread.form.copy(), thread.best, thread.surplus, thread.history)
             self.steps -= 1
             if self.follow(thread, rewrite, weight, node, node + 1):
                 threads.append(thread)
             if self.steps < 0:
                 break
-        return self.joined(threads)
+        return self.merged(threads)
 
-    def joined(self, threads: list[Thread]) -> list[Thread]:
-        """One thread for each form. Forms are compared in full only if they look alike at a glance."""
-        glances = [thread.form.glance() for thread in threads]
-        counts = Counter(glances)
+    def merged(self, threads: list[Thread]) -> list[Thread]:
+        """One thread for each form. Forms are compared in full only if their fingerprints are equal."""
+        fingerprints = [thread.form.fingerprint() for thread in threads]
+        counts = Counter(fingerprints)
         kept: dict[object, Thread] = {}
-        for thread, glance in zip(threads, glances, strict=True):
-            if counts[glance] == 1:
+        for thread, fingerprint in zip(threads, fingerprints, strict=True):
+            if counts[fingerprint] == 1:
                 kept[thread] = thread
             else:
-                self.steps -= len(thread.form.pending)
-                kept.setdefault(thread.form.key(), thread).absorb(thread)
+                self.steps -= len(thread.form.unvisited)
+                kept.setdefault(thread.form.key(), thread).merge(thread)
         return list(kept.values())
 
     def fail(self, node: int, thread: Thread, reason: Callable[..., reasons.Mismatch], *facts: object) -> int:
-        """Note a failure, and give 0. Only those at the furthest node are kept, to be put into words."""
+        """Note a failure, and give 0. Only those at the furthest node are kept for the message."""
         if node > self.furthest:
             self.furthest, self.failures = node, []
-        self.failures.append((thread, partial(reason, self.subject, node, *facts)))
+        self.failures.append((thread, partial(reason, self.graph, node, *facts)))
         return 0
 
     def empty(self) -> Parse:
@@ -223,40 +220,38 @@ class _Parser:
             self.fail(0, Thread(self.tables.start()), reasons.too_small)
             return self.rejected()
         total = float(np.logaddexp.reduce([way.weight for way in ways] or [0.0]))
-        return Parse(True, total, _steps((None, 0, ways[0], 1) if ways else None), graph=self.subject.graph)
+        return Parse(True, total, _steps((None, 0, ways[0], 1) if ways else None), graph=self.graph.original)
 
     def accepted(self, thread: Thread) -> Parse:
-        subject = self.subject
-        if not subject.random:
-            return Parse(
-                True, min(thread.best + thread.surplus, 0.0), _steps(thread.trail), graph=subject.graph
-            )
-        derived = replay(self.tables, thread.trail)
+        graph, steps = self.graph, _steps(thread.history)
+        if not graph.random:
+            return Parse(True, min(thread.best + thread.surplus, 0.0), steps, graph=graph.original)
+        derived = replay(self.tables, thread.history)
         expected = dict(zip(derived.edges, derived.edge_labels, strict=True))
-        labels = map(_outcome, derived.labels, subject.labels)
-        outcome = subject.graph.replace(
+        labels = map(_outcome, derived.labels, graph.labels)
+        outcome = graph.original.replace(
             labels=[None if label == BLANK else label for label in labels],
-            edge_labels=list(map(_outcome, map(expected.__getitem__, subject.edges), subject.edge_labels)),
+            edge_labels=list(map(_outcome, map(expected.__getitem__, graph.edges), graph.edge_labels)),
         )
-        return Parse(True, thread.best, _steps(thread.trail), graph=outcome)
+        return Parse(True, thread.best, steps, graph=outcome)
 
     def rejected(self) -> Parse:
         node = self.furthest
         failures = sorted(self.failures, key=lambda failure: -failure[0].best)
-        reason = reasons.summary(self.subject, node, [failure() for _, failure in failures[: FEW * FEW]])
-        return Parse(False, -math.inf, _steps(failures[0][0].trail), reason, node + 1, self.subject.graph)
+        reason = reasons.summary(self.graph, node, [failure() for _, failure in failures[: BEAM**2]])
+        return Parse(False, -math.inf, _steps(failures[0][0].history), reason, node + 1, self.graph.original)
 
 
 def _outcome(expected: Label, found: Label) -> str:
-    best = best_outcome(log_chances(expected), found)
+    best = best_outcome(log_probs(expected), found)
     assert best is not None
     return best[1]
 
 
-def _steps(trail: Trail) -> tuple[Step, ...]:
+def _steps(history: History) -> tuple[Step, ...]:
     make = tuple.__new__  # twice as fast as Step(...)
     steps = [
         make(Step, (node + 1, rewrite.left, rewrite.index, range(size + 1, size + 1 + rewrite.growth)))
-        for node, rewrite, size in backwards(trail)
+        for node, rewrite, size in backwards(history)
     ]
     return tuple(reversed(steps))

@@ -8,8 +8,8 @@ import numpy as np
 
 from grx import Distribution, Graph, GrxError, limits
 from grx.values import LINK, OWN_LABEL, PRESENCE, SPREAD, Attributes, Bools, Floats, Label, Value
-from grx_setpl.attributes import ROUNDS, from_statistics, pick, satisfy
-from grx_setpl.derivation import Derived, derive
+from grx_setpl.derivation import DerivedGraph, derive
+from grx_setpl.generation.attributes import ROUNDS, from_statistics, pick, satisfy
 from grx_setpl.rewriting import Rewrite, Symbol
 from grx_setpl.statistics import measured
 from grx_setpl.tables import Tables
@@ -20,56 +20,59 @@ EXTRA_NODES = 10_000  # by default, a sample may be this much larger than it mus
 
 def sample(tables: Tables, random: np.random.Generator, max_nodes: int | None, limit: int) -> Graph:
     """A derivation that outgrows `max_nodes`, or gives no IE graph, is drawn again."""
-    least = tables.least_below(tables.axiom)
+    least = tables.min_yield(tables.axiom)
     if least > (limits.NODES if max_nodes is None else max_nodes):
         raise GrxError(
             "no derivation ever ends" if least == math.inf else f"the smallest graph has {least:,} nodes"
         )
-    most = min(max([least, *tables.forced]) + EXTRA_NODES, limits.NODES) if max_nodes is None else max_nodes
-    flaws: Counter[str] = Counter()
-    while flaws.total() < ATTEMPTS and limit > 0:
+    default = min(max([least, *tables.deterministic_starts]) + EXTRA_NODES, limits.NODES)
+    most = default if max_nodes is None else max_nodes
+    problems: Counter[str] = Counter()
+    while problems.total() < ATTEMPTS and limit > 0:
         derived = _derivation(tables, random, most)
         found = _outcome(tables, derived, random) if derived else f"the derivation outgrew {most:,} nodes"
         if isinstance(found, Graph):
             return found
-        flaws[found] += 1
+        problems[found] += 1
         limit -= len(derived.labels) + 10 * ROUNDS * len(derived.predicates) if derived else int(most)
-    raise GrxError(f"no graph could be sampled in {flaws.total():,} attempts: {flaws.most_common(1)[0][0]}")
+    raise GrxError(
+        f"no graph could be sampled in {problems.total():,} attempts: {problems.most_common(1)[0][0]}"
+    )
 
 
-def _derivation(tables: Tables, random: np.random.Generator, most: float) -> Derived | None:
+def _derivation(tables: Tables, random: np.random.Generator, most: float) -> DerivedGraph | None:
     size = tables.axiom.growth
 
     def choose(_: int, symbol: Symbol) -> Rewrite | None:
         nonlocal size
-        rewrite: Rewrite = pick(symbol.rewrites, [rewrite.probability for rewrite in symbol.rewrites], random)
+        rewrite = pick(symbol.rewrites, [rewrite.probability for rewrite in symbol.rewrites], random)
         size += rewrite.growth
         return rewrite if size <= most else None
 
     return derive(tables, choose)
 
 
-def _outcome(tables: Tables, derived: Derived, random: np.random.Generator) -> Graph | str:
+def _outcome(tables: Tables, derived: DerivedGraph, random: np.random.Generator) -> Graph | str:
     """A graph, or why there is none."""
-    if flaw := derived.flaw():
-        return flaw
+    if problem := derived.problem():
+        return problem
     directions, stored = tables.grammar.directions, derived.attributes()
-    labels = [_drawn(label, random) for label in derived.labels + derived.edge_labels]
+    labels = [_sample_label(label, random) for label in derived.labels + derived.edge_labels]
     for carrier in set(labels[len(derived.labels) :]) - directions.order.keys():
         return f"the carrier {carrier} is left in the finished graph"
     values = [{name: from_statistics(part, name, random) for name in measured(part)} for part in stored]
-    if flaw := satisfy(derived, values, random):
-        return flaw
+    if problem := satisfy(derived, values, random):
+        return problem
     graph = derived.graph(directions, labels, values)
-    return _drawing(graph, random) if any(PRESENCE in part or SPREAD in part for part in stored) else graph
+    return _perturbed(graph, random) if any(PRESENCE in part or SPREAD in part for part in stored) else graph
 
 
-def _drawn(label: Label, random: np.random.Generator) -> str:
+def _sample_label(label: Label, random: np.random.Generator) -> str:
     return str(pick(list(label), list(label.values()), random) if isinstance(label, Distribution) else label)
 
 
-def _drawing(graph: Graph, random: np.random.Generator) -> Graph:
-    """Nodes and edges stay by their `presence`, and nodes move by their `spread`, taking curves with them."""
+def _perturbed(graph: Graph, random: np.random.Generator) -> Graph:
+    """Keep each node and edge with its `presence` as probability, and move each node by its `spread`."""
 
     def kept(column: Sequence[Attributes]) -> Bools:
         return random.random(len(column)) < np.array([part.get(PRESENCE, 1) for part in column], float)

@@ -1,0 +1,1 @@
+"""From a grammar to graphs of its language, by sampling or by enumeration."""

@@ -1,0 +1,34 @@
+"""Plain and random labels as log-probabilities, and as text."""
+
+import math
+
+from grx import Distribution
+from grx.values import Label
+
+
+def log_probs(label: Label) -> dict[str, float]:
+    if isinstance(label, Distribution):
+        return {outcome: math.log(chance) for outcome, chance in label.items()}
+    return {str(label): 0.0}
+
+
+def best_outcome(expected: dict[str, float], found: Label) -> tuple[float, str] | None:
+    """The log of the highest joint probability of an outcome under both labels, and that outcome."""
+    shared = [
+        (expected[outcome] + w, outcome) for outcome, w in log_probs(found).items() if outcome in expected
+    ]
+    return max(shared, default=None)
+
+
+def log_likelihood(expected: dict[str, float], found: Label) -> float | None:
+    """The log-probability of the input's label, or of its best outcome. None if it is impossible."""
+    if type(found) is str:
+        return expected.get(found)
+    best = best_outcome(expected, found)
+    return best[0] if best else None
+
+
+def label_text(label: Label) -> str:
+    if isinstance(label, Distribution):
+        return "{" + ", ".join(f"{outcome}({chance:.3g})" for outcome, chance in label.items()) + "}"
+    return str(label)
