@@ -31,12 +31,12 @@ def _drawing(lines: Lines) -> Graph:
     """The curves and then the dots, each at its centroid."""
     dots = [node for node, kind in enumerate(lines.kinds) if kind == "dot"]
     ends = lines.nodes[lines.edges]
-    courses = [np.concatenate([e[:1], curve, e[1:]]) for e, curve in zip(ends, lines.curves, strict=True)]
-    courses += [lines.nodes[[dot, dot]] for dot in dots]
-    if not courses:
+    polylines = [np.concatenate([e[:1], curve, e[1:]]) for e, curve in zip(ends, lines.curves, strict=True)]
+    polylines += [lines.nodes[[dot, dot]] for dot in dots]
+    if not polylines:
         return Graph([], [])
     widths = lines.widths + [lines.sizes[dot] for dot in dots]
-    lengths, centres, magnitudes = describe(courses)
+    lengths, centres, magnitudes = describe(polylines)
     meeting = defaultdict(set)
     for curve, nodes in enumerate(lines.edges.tolist()):
         for node in nodes:
@@ -45,7 +45,7 @@ def _drawing(lines: Lines) -> Graph:
     return Graph(
         centres.round(digits),
         [pair for curves in meeting.values() for pair in combinations(sorted(curves), 2)],
-        labels=[*map(shape, courses[: len(ends)], lengths, widths), *["dot"] * len(dots)],
+        labels=[*map(shape, polylines[: len(ends)], lengths, widths), *["dot"] * len(dots)],
         attributes=[
             {"length": length, "width": width, "zernike": zernike}
             for length, width, zernike in zip(lengths.round(digits), widths, magnitudes.round(4), strict=True)
@@ -53,9 +53,9 @@ def _drawing(lines: Lines) -> Graph:
     )
 
 
-def shape(course: Floats, length: float, width: float) -> str:
+def shape(polyline: Floats, length: float, width: float) -> str:
     """The letter of the alphabet for a curve, from how it strays to either side of its chord."""
-    points = (course - course[0]) @ (1, 1j)
+    points = (polyline - polyline[0]) @ (1, 1j)
     chord = abs(points[-1])
     if chord <= 0.15 * length:
         return "loop" if length else "line"

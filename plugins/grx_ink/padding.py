@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from grx.values import Grey, frozen
 
 _FLAT = 4  # grey levels: padding is this close to white or black
-_GLANCE = 48  # pixels: the side of the sample that tells whether to look closer
+_THUMBNAIL = 48  # pixels: the side of the subsample for a quick first test
 _LEAST_PAPER = 100  # a darker patch is ink
 _SOLID = 0.9  # the share of its hull that a scan covers
 _BLEND = 3  # pixels: the edge of the scan is mixed with the padding this deep
@@ -29,7 +29,7 @@ def unpadded(image: Grey) -> tuple[Grey, int, int]:
 
 
 def _has_patch(image: Grey, low: int, high: int) -> bool:
-    sample = image[:: len(image) // _GLANCE + 1, :: image.shape[1] // _GLANCE + 1]
+    sample = image[:: len(image) // _THUMBNAIL + 1, :: image.shape[1] // _THUMBNAIL + 1]
     paper = (sample > max(low, _LEAST_PAPER)) & (sample < high)
     return bool(np.count_nonzero(paper) > 0.4 * paper.any(axis=0).sum() * paper.any(axis=1).sum())
 
@@ -37,11 +37,12 @@ def _has_patch(image: Grey, low: int, high: int) -> bool:
 def _scan(image: Grey, low: int, high: int) -> tuple[Grey, int, int] | None:
     own = (image > low) & (image < high)
     core = _eroded(own, _BLEND)
-    hull = _spanned(core) | _spanned(core.T).T
+    hull = _row_hull(core) | _row_hull(core.T).T
     if np.count_nonzero(own & hull) <= _SOLID * np.count_nonzero(hull):
         return None
     darkest, lower, paper, upper = np.percentile(image[core], [0.2, 25, 50, 75])
-    inked = paper > _LEAST_PAPER and paper - darkest > max(_INK, 6 * (upper - lower) / 1.35)
+    deviation = (upper - lower) / 1.35  # the quartiles of a normal distribution are 1.35 deviations apart
+    inked = paper > _LEAST_PAPER and paper - darkest > max(_INK, 6 * deviation)
     around = image[_eroded(~hull, 4 * _BLEND)]
     if not inked or not around.size or np.ptp(around) > _INK:  # ink out there lies on overexposed paper
         return None
@@ -57,6 +58,6 @@ def _eroded(mask: NDArray[np.bool_], depth: int) -> NDArray[np.bool_]:
     return mask
 
 
-def _spanned(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _row_hull(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Each row from its first pixel to its last."""
     return np.logical_or.accumulate(mask, axis=1) & np.logical_or.accumulate(mask[:, ::-1], axis=1)[:, ::-1]

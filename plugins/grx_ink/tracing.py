@@ -34,17 +34,18 @@ class Tracer(Extractor):
 
     def lines(self, ink: Ink, bends: bool) -> Lines:
         """Without `bends`, a line may be closed or share both its ends with another."""
-        from grx_ink import sheets  # late, as these load numba
-        from grx_ink.kernels import course, paths
+        from grx_ink.paths import KINDS  # late, as these load numba
+        from grx_ink.pipeline import vectorise
+        from grx_ink.raster import from_image, from_strokes
 
-        sheet = sheets.drawn(ink, self.pen) if ink.image is None else sheets.scanned(ink.image, self.ink)
+        raster = from_strokes(ink, self.pen) if ink.image is None else from_image(ink.image, self.ink)
         options = self.spur, self.merge, math.radians(self.corner), bends
-        places, kinds, sizes, edges, bounds, widths, profile = course.follow(sheet.dark, sheet[1:], options)
+        places, kinds, sizes, edges, bounds, widths, profile = vectorise(raster.dark, raster[1:], options)
         limits.require_within(len(kinds), limits.NODES, "nodes")
         places, (starts, pieces) = frozen(places), bounds.tolist()
         return Lines(
             places[: len(kinds)],
-            [paths.KINDS[kind] for kind in kinds.tolist()],
+            [KINDS[kind] for kind in kinds.tolist()],
             sizes.tolist(),
             frozen(edges),
             [places[start:stop] for start, stop in pairwise(starts)],

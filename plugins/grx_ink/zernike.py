@@ -1,10 +1,10 @@
-"""Zernike moments of curves: numbers that describe a shape whatever its place, size and turn.
+"""Zernike moments of curves: numbers that describe a shape whatever its position, size and rotation.
 
 A curve is taken as a wire of unit mass, centred on its centroid and scaled to just fit the unit disc. Then
 
     A(n, m) = (n + 1) / π · ∫ R(n, m, ρ) · exp(-imθ) ds
 
-where R is Zernike's radial polynomial. A turn changes only the phase of A, and so not its magnitude.
+where R is Zernike's radial polynomial. A rotation changes only the phase of A, and so not its magnitude.
 """
 
 from collections.abc import Sequence

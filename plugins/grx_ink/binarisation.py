@@ -1,4 +1,4 @@
-"""Which pixels are ink. Every threshold is a share of the ink's own darkness, so contrast does not matter.
+"""Binarisation. Every threshold is a share of the ink's own darkness, so contrast does not matter.
 
 Pixels are numbered row by row, and `stride` is the length of a row.
 """
@@ -8,11 +8,11 @@ import numpy as np
 from grx.values import Grey, Ints
 from grx_geometry import inlined, inner
 
-RIM = 2  # pixels of blank paper around the darkness, so that no step needs to look out for the border
+BORDER = 2  # pixels of blank paper around the darkness, so that no step needs a bounds check
 
-_FAINTEST_ALONE = 0.28  # of the ink's darkness: the faintest mark that counts without touching a darker one
+_FAINTEST_ALONE = 0.28  # of the ink's darkness: the least peak of a connected component that is kept
 _SPECK, _PINHOLE = 0.15, 0.03  # of the squared stroke width
-_SEAM = 2  # pixels: a hairline that keeps so close to the border is left by the scanner or by cropping
+_FRAME = 2  # pixels: a hairline that keeps so close to the border is left by the scanner or by cropping
 _LARGEST_PINHOLE = 200  # pixels
 
 
@@ -50,8 +50,8 @@ def _add_faint_strokes(dark: Grey, mask: Grey, pixels: Ints, stride: int, level:
 
 
 @inlined
-def _reconnect(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float, faint: float) -> None:
-    """Lead faint strokes on through the few pixels beside a dark stroke, which outshines them."""
+def _bridge_gaps(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float, faint: float) -> None:
+    """Bridge the gap that the local threshold leaves where a faint stroke meets a dark one."""
     for p in pixels:
         if mask[p] and dark[p] <= level / 2:
             for step in (1, stride - 1, stride, stride + 1, -1, 1 - stride, -stride, -1 - stride):
@@ -66,10 +66,10 @@ def _reconnect(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float, 
 
 
 @inner
-def _marks(mask: Grey, pixels: Ints, stride: int) -> tuple[Ints, Ints]:
-    """The connected marks, whose pixels become 2. Mark i is members[starts[i]:starts[i + 1]]."""
+def _components(mask: Grey, pixels: Ints, stride: int) -> tuple[Ints, Ints]:
+    """The 8-connected components, whose pixels become 2. Number i is members[starts[i]:starts[i + 1]]."""
     members, starts = np.empty(len(pixels), np.int64), np.empty(len(pixels) + 1, np.int64)
-    starts[0] = marks = head = count = 0
+    starts[0] = components = head = count = 0
     for seed in pixels:
         if mask[seed] == 1:
             mask[seed], members[count], count = 2, seed, count + 1
@@ -79,30 +79,34 @@ def _marks(mask: Grey, pixels: Ints, stride: int) -> tuple[Ints, Ints]:
                         if mask[p] == 1:
                             mask[p], members[count], count = 2, p, count + 1
                 head += 1
-            marks += 1
-            starts[marks] = count
-    return members, starts[: marks + 1]
+            components += 1
+            starts[components] = count
+    return members, starts[: components + 1]
 
 
 @inner
-def _drop_specks(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float) -> float:
-    """Erase the marks that are too small or too faint to be dots. Returns the typical stroke width."""
-    members, starts = _marks(mask, pixels, stride)
+def _despeckle(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: float) -> float:
+    """Erase the components that are too small or too faint to be dots. Returns the typical stroke width.
+
+    A stroke's width is 2 · area / outline. Counting pixel sides overstates an outline by 4 / π on average,
+    which makes the factor about 2.5.
+    """
+    members, starts = _components(mask, pixels, stride)
     log_width = weight = 0.0
-    for mark in range(len(starts) - 1):
-        area, outline = starts[mark + 1] - starts[mark], 0.0
-        for p in members[starts[mark] : starts[mark + 1]]:
+    for component in range(len(starts) - 1):
+        area, outline = starts[component + 1] - starts[component], 0.0
+        for p in members[starts[component] : starts[component + 1]]:
             outline += 4 - (mask[p - 1] + mask[p + 1] + mask[p - stride] + mask[p + stride]) / 2
-        say = outline * min(outline / 50, 1.0) ** 3  # long marks count by their length, specks hardly at all
-        log_width, weight = log_width + say * np.log(2.5 * area / outline), weight + say
+        vote = outline * min(outline / 50, 1.0) ** 3  # strokes count by their length, specks hardly at all
+        log_width, weight = log_width + vote * np.log(2.5 * area / outline), weight + vote
     width = float(np.exp(log_width / weight)) if weight else 1.0
-    for mark in range(len(starts) - 1):
+    for component in range(len(starts) - 1):
         mass = peak = 0.0
-        for p in members[starts[mark] : starts[mark + 1]]:
+        for p in members[starts[component] : starts[component + 1]]:
             y, x = divmod(p, stride)
-            if width < 2.5 or min(x, y, stride - 1 - x, len(mask) // stride - 1 - y) >= RIM + _SEAM:
+            if width < 2.5 or min(x, y, stride - 1 - x, len(mask) // stride - 1 - y) >= BORDER + _FRAME:
                 mass, peak = mass + (dark[p] / level) ** 2, max(peak, dark[p])
-        for p in members[starts[mark] : starts[mark + 1]]:
+        for p in members[starts[component] : starts[component + 1]]:
             mask[p] = mass >= _SPECK * width**2 and peak >= _FAINTEST_ALONE * level
     return width
 
@@ -128,7 +132,7 @@ def _fill_pinholes(dark: Grey, mask: Grey, pixels: Ints, stride: int, level: flo
 
 
 @inner
-def ink_mask(dark: Grey, stride: int, level: float, faint: float, pen: float) -> tuple[Grey, Ints, float]:
+def binarise(dark: Grey, stride: int, level: float, faint: float, pen: float) -> tuple[Grey, Ints, float]:
     """The mask of ink, its pixels in order, and the typical stroke width.
 
     Ink is at least half as dark as `level`, or part of a stroke darker than `faint`. A drawing made with a
@@ -140,8 +144,8 @@ def ink_mask(dark: Grey, stride: int, level: float, faint: float, pen: float) ->
     width = pen
     if not pen:
         _add_faint_strokes(dark, mask, pixels, stride, level)
-        _reconnect(dark, mask, pixels, stride, level, faint)
-        width = _drop_specks(dark, mask, pixels, stride, level)
+        _bridge_gaps(dark, mask, pixels, stride, level, faint)
+        width = _despeckle(dark, mask, pixels, stride, level)
     _fill_pinholes(dark, mask, pixels, stride, level, max(_PINHOLE * width**2, 2.0))
     count = 0
     for p in range(len(mask)):

@@ -1,13 +1,13 @@
-"""How much darker than the paper each pixel of a scan is.
+"""Background subtraction: how much darker than the paper each pixel of a scan is.
 
-The paper's brightness is measured on a coarse grid of cells, so that the lighting may be uneven.
+The paper's brightness is estimated on a coarse grid of cells and interpolated, so the lighting may be uneven.
 """
 
 import numpy as np
 
 from grx.values import Floats, Grey, Ints
 from grx_geometry import inlined, inner, kernel
-from grx_ink.kernels.mask import RIM
+from grx_ink.binarisation import BORDER
 
 _VISIBLE = 8  # grey levels: anything fainter is paper, even in a scan without noise
 _CELLS = 24  # along the longer side
@@ -16,13 +16,13 @@ _STEP = 0.25  # of the image's range: a cell this much darker than its neighbour
 
 
 @inner
-def _edges(pixels: int, image: Grey) -> Ints:
+def _cell_bounds(pixels: int, image: Grey) -> Ints:
     """Where the cells along a side of so many pixels begin and end."""
     cells = max(1, int(pixels / max(_SAMPLES, max(image.shape) / _CELLS)))
-    edges = np.empty(cells + 1, np.int64)
+    bounds = np.empty(cells + 1, np.int64)
     for cell in range(cells + 1):
-        edges[cell] = cell * pixels // cells
-    return edges
+        bounds[cell] = cell * pixels // cells
+    return bounds
 
 
 @inner
@@ -44,7 +44,7 @@ def _quantile(cells: Floats, share: float, top: int, bottom: int, left: int, rig
 @inner
 def _extremes(image: Grey) -> tuple[Floats, Floats, Floats]:
     """The darkest, the mean and the brightest value in each cell."""
-    ys, xs = _edges(image.shape[0], image), _edges(image.shape[1], image)
+    ys, xs = _cell_bounds(image.shape[0], image), _cell_bounds(image.shape[1], image)
     table = np.zeros((3, len(ys) - 1, len(xs) - 1))
     for r in range(len(ys) - 1):
         dark, bright = np.zeros(image.shape[1], np.uint8), np.zeros(image.shape[1], np.uint8)
@@ -64,7 +64,7 @@ def _extremes(image: Grey) -> tuple[Floats, Floats, Floats]:
 
 @inner
 def _is_light_on_dark(image: Grey, spread: float) -> bool:
-    """Whether the image strays clearly further above the usual grey of each quarter than below it."""
+    """Whether the grey values are clearly skewed to the bright side of each quarter's median."""
     darkest, means, brightest = _extremes(image)
     (rows, columns), above, below = means.shape, 0.0, 0.0
     overall = _quantile(means, 0.7, 0, rows, 0, columns)
@@ -81,11 +81,11 @@ def _is_light_on_dark(image: Grey, spread: float) -> bool:
 
 
 @inner
-def _fill_strokes(cells: Floats, spread: float) -> None:
-    """Spread out from a cell of paper, and give each cell that is abruptly darker its neighbours' value."""
+def _inpaint_strokes(cells: Floats, spread: float) -> None:
+    """Grow a region from a cell of paper, and give each abruptly darker cell its neighbours' value."""
     rows, columns = cells.shape
     queue, state = np.zeros(cells.size, np.int64), np.zeros(cells.shape, np.uint8)  # 1: queued, 2: settled
-    carried = np.zeros(cells.shape)  # what a cell hands on: neither ink nor a glint
+    carried = np.zeros(cells.shape)  # the value that a cell passes on, free of ink and highlights
     usual, count = _quantile(cells, 0.75, 0, rows, 0, columns), 1
     while int(cells[queue[0] // columns, queue[0] % columns]) != usual:
         queue[0] += 1
@@ -106,9 +106,9 @@ def _fill_strokes(cells: Floats, spread: float) -> None:
 
 @inner
 def _sample(image: Grey, flip: int, ys: Ints, xs: Ints) -> tuple[Grey, float]:
-    """Pixels spread over each cell, and the noise: the standard deviation in the calmer cells."""
+    """Pixels spread over each cell, and the noise: the standard deviation in the smoother cells."""
     samples = np.empty((len(ys) - 1, len(xs) - 1, _SAMPLES**2), np.uint8)
-    calm = np.zeros(2551, np.int64)  # a histogram of the cells' mean differences, in tenths
+    histogram = np.zeros(2551, np.int64)  # of the cells' mean differences, 0 to 255 in tenths
     for r in range(len(ys) - 1):
         for c in range(len(xs) - 1):
             top, left, difference = ys[r], xs[c], 0.0
@@ -120,16 +120,16 @@ def _sample(image: Grey, flip: int, ys: Ints, xs: Ints) -> tuple[Grey, float]:
                     samples[r, c, i * _SAMPLES + j] = image[y, x] ^ flip
                     sides = float(image[y, max(x - 3, 0)]) + float(image[y, min(x + 3, image.shape[1] - 1)])
                     difference += abs(image[y, x] - sides / 2)
-            calm[int(10 * difference / _SAMPLES**2)] += 1
-    tenths, cells = 0, calm[0]
+            histogram[int(10 * difference / _SAMPLES**2)] += 1
+    tenths, cells = 0, histogram[0]
     while 5 * cells < (len(ys) - 1) * (len(xs) - 1):
         tenths += 1
-        cells += calm[tenths]
-    return samples, tenths / 10 if min(len(ys), len(xs)) > 4 else 0.0  # a tiny image may have no calm cell
+        cells += histogram[tenths]
+    return samples, tenths / 10 if min(len(ys), len(xs)) > 4 else 0.0  # a tiny image may have no smooth cell
 
 
 @inlined
-def _fill_dents(cells: Floats, noise: float) -> None:
+def _fill_valleys(cells: Floats, noise: float) -> None:
     """Raise the cells that are darker than both of two opposite neighbours: a stroke all but covers them."""
     rows, columns = cells.shape
     for r in range(rows):
@@ -141,7 +141,7 @@ def _fill_dents(cells: Floats, noise: float) -> None:
 
 
 @inner
-def _paper(samples: Grey, noise: float, spread: float) -> Floats:
+def _background(samples: Grey, noise: float, spread: float) -> Floats:
     """The paper's brightness in each cell: the mean of the samples that are about as bright as any."""
     rows, columns, _ = samples.shape
     cells, about = np.empty((rows, columns)), max(4 * noise, 0.06 * spread)
@@ -155,13 +155,13 @@ def _paper(samples: Grey, noise: float, spread: float) -> Floats:
                 if abs(value - third) <= about:
                     total, count = total + value, count + 1
             cells[r, c] = total / count
-    _fill_strokes(cells, spread)
-    _fill_dents(cells, noise)
+    _inpaint_strokes(cells, spread)
+    _fill_valleys(cells, noise)
     return cells
 
 
 @inlined
-def _between(pixel: int, pixels: int, cells: int) -> tuple[int, int, float]:
+def _interpolation(pixel: int, pixels: int, cells: int) -> tuple[int, int, float]:
     """The two cells to interpolate between at a pixel, and the weight of the second."""
     place = (pixel + 0.5) * cells / pixels - 0.5
     first = max(0, min(int(place), cells - 2))
@@ -172,19 +172,19 @@ def _between(pixel: int, pixels: int, cells: int) -> tuple[int, int, float]:
 def _darkness(image: Grey, flip: int, spread: float) -> tuple[Grey, float]:
     """The darkness of `image ^ flip`, as if it were evenly lit, and the standard deviation of its noise."""
     height, width = image.shape
-    samples, noise = _sample(image, flip, _edges(height, image), _edges(width, image))
-    cells = _paper(samples, noise, spread)
+    samples, noise = _sample(image, flip, _cell_bounds(height, image), _cell_bounds(width, image))
+    cells = _background(samples, noise, spread)
     bands, brightest = np.empty((len(cells), width), np.float32), np.float32(1)
     for x in range(width):
-        left, right, share = _between(x, width, cells.shape[1])
+        left, right, share = _interpolation(x, width, cells.shape[1])
         for r in range(len(cells)):
             bands[r, x] = cells[r, left] + share * (cells[r, right] - cells[r, left])
             brightest = max(brightest, bands[r, x])
-    dark, dimmest = np.zeros((height + 2 * RIM, width + 2 * RIM), np.uint8), np.float32(brightest / 3)
+    dark, dimmest = np.zeros((height + 2 * BORDER, width + 2 * BORDER), np.uint8), np.float32(brightest / 3)
     for y in range(height):
-        top, bottom, share = _between(y, height, len(cells))
+        top, bottom, share = _interpolation(y, height, len(cells))
         above, below, weight = bands[top], bands[bottom], np.float32(share)
-        row, out = image[y], dark[y + RIM, RIM:]
+        row, out = image[y], dark[y + BORDER, BORDER:]
         for x in range(width):
             paper = above[x] + weight * (below[x] - above[x])
             value = (paper - np.float32(np.uint8(row[x] ^ flip))) * brightest / max(paper, dimmest)
@@ -204,7 +204,7 @@ def _ink_level(dark: Grey, noise: float, spread: float) -> float:
             joined += weight * (
                 max(flat[p + 1], flat[p + stride - 1], flat[p + stride], flat[p + stride + 1]) > floor
             )
-    if noise and joined < total / 2:  # grains, not strokes
+    if noise and joined < total / 2:  # isolated pixels are noise
         return 0.0
     below = 0.0
     for level in range(256):
@@ -215,8 +215,8 @@ def _ink_level(dark: Grey, noise: float, spread: float) -> float:
 
 
 @kernel
-def scan(image: Grey, light: bool, guess: bool) -> tuple[Grey, float, float]:
-    """The darkness, that of typical ink, and the noise. The ink is `light` or not, unless we must `guess`."""
+def subtract_background(image: Grey, light: bool, guess: bool) -> tuple[Grey, float, float]:
+    """The darkness image, the darkness of typical ink, and the noise. `guess` overrides `light`."""
     darkest, brightest = np.uint8(255), np.uint8(0)
     for y in range(image.shape[0]):
         for x in range(image.shape[1]):

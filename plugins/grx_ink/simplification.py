@@ -1,36 +1,24 @@
-"""The centre lines with few points, in the ink's own coordinates."""
+"""Simplifies the centre lines to few points, and converts them to the ink's own coordinates."""
 
 import math
 from typing import TypeAlias
 
 import numpy as np
 
-from grx.values import Floats, Ints
+from grx.values import Complexes, Floats, Ints
 from grx_geometry import inlined, inner
-from grx_ink.kernels.paths import (
-    BEND,
-    END,
-    JUNCTION,
-    Line,
-    Net,
-    Points,
-    arc_lengths,
-    arm,
-    arms,
-    farthest,
-    mean_on,
-)
+from grx_ink.paths import BEND, END, JUNCTION, CentreLine, Skeleton, arc_lengths, arm, arms, farthest, mean_on
 
 # The places of the nodes and then of the curves' points. The nodes' kinds and widths. The edges, and where
 # each begins among the places and among the pieces. Each edge's width. Each piece's width and shade.
-Summary: TypeAlias = tuple[Floats, Ints, Floats, Ints, Ints, Floats, Floats]
+Simplified: TypeAlias = tuple[Floats, Ints, Floats, Ints, Ints, Floats, Floats]
 
 _TOLERANCE, _FINEST = 0.06, 0.2  # how far a curve may stray from the centre line: in widths, in pixels
 _PIECE = 2.0  # widths: the length of the pieces in an edge's profile
 
 
 @inner
-def _simplify(points: Points, path: Ints, tolerance: float, kept: Ints) -> int:
+def _douglas_peucker(points: Complexes, path: Ints, tolerance: float, kept: Ints) -> int:
     """Put in `kept` the inner points that the Douglas-Peucker method keeps, and count them."""
     ends, pending, first, count = np.empty(len(path), np.int64), 1, 0, 0
     ends[0] = len(path) - 1
@@ -46,7 +34,7 @@ def _simplify(points: Points, path: Ints, tolerance: float, kept: Ints) -> int:
 
 
 @inner
-def _profile(line: Line, path: Ints, profile: Floats) -> tuple[int, float]:
+def _profile(line: CentreLine, path: Ints, profile: Floats) -> tuple[int, float]:
     """Put in `profile` the mean width and shade of equal pieces of a path. Returns their count and its width.
 
     A piece without a measured point takes the path's means.
@@ -74,13 +62,13 @@ def _rounded(value: float, scale: float) -> float:
 
 
 @inner
-def summarise(net: Net, line: Line, level: float, origin: complex, pixel: float) -> Summary:
-    for number in range(arms(net)):
-        node = arm(net, number)[0]
-        degree = net.degrees[node]
+def simplify(graph: Skeleton, line: CentreLine, level: float, origin: complex, pixel: float) -> Simplified:
+    for number in range(arms(graph)):
+        node = arm(graph, number)[0]
+        degree = graph.degrees[node]
         line.kinds[node] = END if degree == 1 else JUNCTION if degree > 2 else line.kinds[node] or BEND
     scale = 10.0 ** (2 - math.floor(math.log10(pixel)))  # keeps the decimals of a hundredth of a pixel
-    size, paths, nodes = len(line.points), arms(net) // 2, 0
+    size, paths, nodes = len(line.points), arms(graph) // 2, 0
     kept, numbers = np.empty(size, np.int64), np.empty(size, np.int64)
     kinds, sizes = np.empty(size, np.int64), np.empty(size)
     for point in range(size):
@@ -88,12 +76,12 @@ def summarise(net: Net, line: Line, level: float, origin: complex, pixel: float)
             kept[nodes], numbers[point], kinds[nodes] = point, nodes, line.kinds[point]
             sizes[nodes], nodes = _rounded(line.widths[point] * pixel, scale), nodes + 1
     edges, bounds = np.empty((paths, 2), np.int64), np.zeros((2, paths + 1), np.int64)
-    widths, profile = np.empty(paths), np.empty((len(net.route), 2))
+    widths, profile = np.empty(paths), np.empty((len(graph.indices), 2))
     bounds[0, 0] = nodes
     for edge in range(paths):
-        path = arm(net, 2 * edge)
+        path = arm(graph, 2 * edge)
         pieces, width = _profile(line, path, profile[bounds[1, edge] :])
-        count = _simplify(line.points, path, max(_TOLERANCE * width, _FINEST), kept[bounds[0, edge] :])
+        count = _douglas_peucker(line.points, path, max(_TOLERANCE * width, _FINEST), kept[bounds[0, edge] :])
         edges[edge, 0], edges[edge, 1] = numbers[path[0]], numbers[path[-1]]
         widths[edge] = _rounded(width * pixel, scale)
         bounds[0, edge + 1], bounds[1, edge + 1] = bounds[0, edge] + count, bounds[1, edge] + pieces

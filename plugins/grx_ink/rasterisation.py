@@ -1,16 +1,16 @@
-"""Strokes and areas drawn as darkness. The result is the same in any order and direction."""
+"""Rasterisation of strokes and areas. The result does not depend on their order or direction."""
 
 import math
 
 import numpy as np
 
-from grx.values import Floats, Grey, Ints
+from grx.values import Complexes, Floats, Grey, Ints
 from grx_geometry import inlined, inner, kernel
-from grx_ink.kernels.paths import Points, dot, norm
+from grx_ink.paths import dot, norm
 
 
 @kernel
-def measure(points: Points, starts: Ints) -> tuple[complex, complex, float]:
+def measure(points: Complexes, starts: Ints) -> tuple[complex, complex, float]:
     """Two opposite corners of the box around some polylines, and their total length."""
     low = high = points[0]
     length = 0.0
@@ -40,7 +40,8 @@ def _segment(dark: Grey, a: complex, b: complex, radius: float) -> None:
 
 
 @inner
-def _fill(dark: Grey, outline: Points) -> None:
+def _fill(dark: Grey, outline: Complexes) -> None:
+    """Fill a polygon by the nonzero winding rule."""
     left, top, right, bottom = dark.shape[1], dark.shape[0], 0, 0
     for point in outline:
         left, right = min(left, int(point.real)), max(right, int(point.real) + 2)
@@ -61,7 +62,7 @@ def _fill(dark: Grey, outline: Points) -> None:
 
 
 @kernel
-def draw(points: Points, starts: Ints, widths: Floats, rows: int, columns: int) -> Grey:
+def draw(points: Complexes, starts: Ints, widths: Floats, rows: int, columns: int) -> Grey:
     """Draw a stroke for each of `widths`, and fill the polylines that follow them."""
     dark = np.zeros((rows, columns), np.uint8)
     for line in range(len(starts) - 1):

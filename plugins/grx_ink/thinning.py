@@ -1,4 +1,4 @@
-"""Thins a mask to lines one pixel wide, from the outside in, keeping every mark, hole and stroke end.
+"""Distance-ordered thinning to lines one pixel wide, which keeps every component, hole and stroke end.
 
 The work grows with the number of ink pixels, whatever the width of the strokes.
 """
@@ -8,27 +8,26 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from grx.values import Floats, Grey, Ints
+from grx.values import Complexes, Floats, Grey, Ints
 from grx_geometry import inlined, inner
-from grx_ink.kernels.paths import Points
 
 Depths: TypeAlias = NDArray[np.uint16]
 
-_SIDE, _DIAGONAL = 3, 4  # the chamfer distances between neighbours
+_SIDE, _DIAGONAL = 3, 4  # the chamfer distances between neighbours: 4 / 3 approximates √2
 
 
-def _is_removable(code: int) -> bool:
-    """Whether a pixel with these eight neighbours, in turn from the east, joins nothing and ends no line."""
+def _is_deletable(code: int) -> bool:
+    """Whether a pixel with these eight neighbours, in turn from the east, is simple and no end point."""
     paper = [not code >> (i % 8) & 1 for i in range(9)]
     connectivity = sum(paper[i] and not (paper[i + 1] and paper[i + 2]) for i in (0, 2, 4, 6))  # Yokoi's
     return connectivity == 1 and code.bit_count() > 1
 
 
-_REMOVABLE = np.array([_is_removable(code) for code in range(256)])
+_DELETABLE = np.array([_is_deletable(code) for code in range(256)])
 
 
 @inner
-def _depths(size: int, pixels: Ints, stride: int) -> Depths:
+def _distance_transform(size: int, pixels: Ints, stride: int) -> Depths:
     """The chamfer distance from each pixel of ink to the paper."""
     depth = np.zeros(size, np.uint16)
     for p in pixels:
@@ -44,7 +43,7 @@ def _depths(size: int, pixels: Ints, stride: int) -> Depths:
 
 @inlined
 def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
-    """Remove what can go of `layer`, from each side in turn. Counts the rest, now at its front."""
+    """Delete pixels of `layer` from each side in turn. The rest move to its front, and are counted."""
     count, before = len(layer), -1
     while count != before:
         before = count
@@ -58,7 +57,7 @@ def _peel(mask: Grey, layer: Ints, stride: int, exposed: Ints) -> int:
                 p = exposed[i]
                 up, down = p - stride, p + stride
                 code = mask[p + 1] | mask[up + 1] << 1 | mask[up] << 2 | mask[up - 1] << 3 | mask[p - 1] << 4
-                stays = not _REMOVABLE[code | mask[down - 1] << 5 | mask[down] << 6 | mask[down + 1] << 7]
+                stays = not _DELETABLE[code | mask[down - 1] << 5 | mask[down] << 6 | mask[down + 1] << 7]
                 mask[p], layer[kept], kept = stays, p, kept + stays
             count = kept
     return count
@@ -99,9 +98,9 @@ def _thin(mask: Grey, pixels: Ints, depth: Depths, stride: int) -> int:
 
 
 @inner
-def skeleton(mask: Grey, pixels: Ints, stride: int) -> tuple[Points, Floats, Ints]:
+def skeletonise(mask: Grey, pixels: Ints, stride: int) -> tuple[Complexes, Floats, Ints]:
     """Thin `mask` in place. Returns the points, the stroke's radius at each, and links as pairs of points."""
-    depth = _depths(len(mask), pixels, stride)
+    depth = _distance_transform(len(mask), pixels, stride)
     count = _thin(mask, pixels, depth, stride)
     points, radii, links = np.empty(count, np.complex128), np.empty(count), np.empty(8 * count, np.int64)
     kept, count, linked, above = np.empty(count, np.int64), 0, 0, 0

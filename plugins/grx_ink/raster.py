@@ -1,4 +1,4 @@
-"""Scans and drawings in one form, so that both take the same way to a graph."""
+"""Scans and drawings as one kind of raster, so that the later steps treat both alike."""
 
 import math
 from itertools import accumulate
@@ -8,18 +8,18 @@ import numpy as np
 
 from grx import GrxError, Ink
 from grx.values import Grey, frozen
-from grx_ink.kernels.mask import RIM
-from grx_ink.kernels.paper import scan
-from grx_ink.kernels.pen import draw, measure
+from grx_ink.background import subtract_background
+from grx_ink.binarisation import BORDER
 from grx_ink.padding import unpadded
+from grx_ink.rasterisation import draw, measure
 
 _FAINTEST = 0.14  # of the ink's darkness: the faintest stroke
-_CLEAR = 6  # standard deviations of the noise: ink that stands out less is looked at from further away
+_CLEAR = 6  # standard deviations of the noise: with less contrast, the image is downsampled
 _PEN = 3.0  # pixels: the width at which strokes are drawn
 _SIDE = 4000  # pixels: a drawing that would need a longer side is drawn with a wider pen
 
 
-class Sheet(NamedTuple):
+class Raster(NamedTuple):
     """Ink as darkness. The pixel in column x and row y shows the point origin + pixel · (x - yi)."""
 
     dark: Grey
@@ -30,21 +30,21 @@ class Sheet(NamedTuple):
     pixel: float
 
 
-_BLANK = Sheet(np.zeros((1, 1), np.uint8), 255.0, 255.0, 0.0, 0j, 1.0)
+_BLANK = Raster(np.zeros((1, 1), np.uint8), 255.0, 255.0, 0.0, 0j, 1.0)
 
 
-def scanned(image: Grey, ink: str) -> Sheet:
-    """The sheet of an image whose ink is "dark", "light" or, with "auto", whichever there is less of."""
+def from_image(image: Grey, ink: str) -> Raster:
+    """The raster of an image whose ink is "dark", "light" or, with "auto", whichever there is less of."""
     if not image.size:
         return _BLANK
     top = len(image) - 1
     image, row, column = unpadded(image)
     for pixel in 1.0, 2.0, 4.0:
-        dark, level, noise = scan(image, ink == "light", ink == "auto")
+        dark, level, noise = subtract_background(image, ink == "light", ink == "auto")
         if level > _CLEAR * noise:
-            shift = (pixel - 1) / 2 - RIM * pixel
+            shift = (pixel - 1) / 2 - BORDER * pixel
             origin = complex(column + shift, top - row - shift)
-            return Sheet(dark, level, max(_FAINTEST * level, 3.5 * noise), 0.0, origin, pixel)
+            return Raster(dark, level, max(_FAINTEST * level, 3.5 * noise), 0.0, origin, pixel)
         if noise < 2:
             break
         image = _halved(image)
@@ -58,8 +58,8 @@ def _halved(image: Grey) -> Grey:
     return frozen(np.array(Image.fromarray(image).reduce(2)))
 
 
-def drawn(ink: Ink, pen: float | None) -> Sheet:
-    """The sheet of a drawing, at a resolution that its thinnest pen sets."""
+def from_strokes(ink: Ink, pen: float | None) -> Raster:
+    """The raster of a drawing, at a resolution that its thinnest pen sets."""
     lines = ink.strokes + ink.areas
     starts = np.array([0, *accumulate(map(len, lines))])
     if not starts[-1]:
@@ -77,13 +77,13 @@ def drawn(ink: Ink, pen: float | None) -> Sheet:
     thinnest, thickest = min(widths, default=size), max(widths, default=0.0)
     extent = size + thickest
     pixel = max(min(thinnest / _PEN, extent / (600 if ink.areas else 64)), extent / _SIDE) or 1.0
-    margin = math.ceil(max(thickest / pixel, _PEN) / 2) + RIM + 1
+    margin = math.ceil(max(thickest / pixel, _PEN) / 2) + BORDER + 1
     origin = complex(low.real - margin * pixel, high.imag + margin * pixel)
     rows, columns = int(box.imag / pixel) + 2 * margin + 1, int(box.real / pixel) + 2 * margin + 1
     pens = np.array([max(width / pixel, _PEN) for width in widths])
-    on_sheet = ((points - low).conj() + 1j * box.imag) / pixel + complex(margin, margin)
-    dark = draw(on_sheet, starts, pens, rows, columns)
-    return Sheet(dark, 255.0, 255.0, 0.0 if ink.areas else max(thinnest / pixel, _PEN), origin, pixel)
+    in_pixels = ((points - low).conj() + 1j * box.imag) / pixel + complex(margin, margin)
+    dark = draw(in_pixels, starts, pens, rows, columns)
+    return Raster(dark, 255.0, 255.0, 0.0 if ink.areas else max(thinnest / pixel, _PEN), origin, pixel)
 
 
 def _fitting_pen(box: complex, length: float) -> float:
