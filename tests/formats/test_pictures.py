@@ -6,7 +6,7 @@ from PIL import Image
 
 import grx
 from grx.values.picture import Chart, Layer, Pair, Panel, Picture, Series, as_svg
-from grx_formats.pictures.placing import flat
+from grx_formats.pictures.layout import in_plane
 from tests.formats.generators import Random
 
 CORNER = grx.Graph([(0, 0), (1, 0), (0, 1)], [(0, 1), (0, 2)])
@@ -53,14 +53,14 @@ def test_every_kind_of_panel_shows_its_text():
 def test_an_ie_graph_is_laid_out_by_its_directions():
     directions = grx.Directions("n e s w")
     graph = grx.Graph(edges=[(0, 1), (0, 2)], edge_labels=[{"e": 0.7, "n": 0.3}, "s"], directions=directions)
-    assert flat(graph, None).points == pytest.approx(np.array([(0, 0), (1, 0), (0, -1)]))
+    assert in_plane(graph, None).points == pytest.approx(np.array([(0, 0), (1, 0), (0, -1)]))
 
 
 def test_siblings_in_one_direction_get_places_of_their_own():
     hub = grx.Graph(
         edges=[(0, i) for i in range(1, 200)], edge_labels=["6"] * 199, directions=grx.Directions()
     )
-    assert len(np.unique(flat(hub, None).points.round(1), axis=0)) == 200
+    assert len(np.unique(in_plane(hub, None).points.round(1), axis=0)) == 200
 
 
 @pytest.mark.filterwarnings("error")

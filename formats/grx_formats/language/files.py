@@ -11,7 +11,7 @@ from grx_formats.items import encoded, named, only_graphs, read_text, told_apart
 from grx_formats.language.report import Report
 
 if TYPE_CHECKING:
-    from grx_formats.language.parts import Stretch
+    from grx_formats.language.parts import Chunk
 
 
 class _Language(SourceFormat):
@@ -23,12 +23,12 @@ class _Language(SourceFormat):
         return items_of(self.language, Report(str(path), read_text(path)))
 
     def parts(self, path: Path) -> Iterable[Callable[[], Iterable[object]]]:
-        from grx_formats.language.parts import stretches
+        from grx_formats.language.parts import chunks
 
-        return (partial(self._part, one) for one in stretches(self.language, str(path), read_text(path)))
+        return (partial(self._part, one) for one in chunks(self.language, str(path), read_text(path)))
 
-    def _part(self, stretch: "Stretch") -> Iterable[object]:
-        return stretch.items()
+    def _part(self, chunk: "Chunk") -> Iterable[object]:
+        return chunk.items()
 
     def check(self, path: Path, engine: str) -> list[Diagnostic]:
         from grx_formats.language.reading import items_of
@@ -42,9 +42,9 @@ class _Language(SourceFormat):
         return report.in_order()
 
     def tidied(self, path: Path) -> bytes:
-        from grx_formats.language.layout import laid_out
+        from grx_formats.language.formatting import formatted
 
-        return encoded(laid_out(self.language, Report(str(path), read_text(path))))
+        return encoded(formatted(self.language, Report(str(path), read_text(path))))
 
 
 class Ieg(_Language):
@@ -55,8 +55,8 @@ class Ieg(_Language):
     def read(self, path: Path) -> Iterable[object]:
         return told_apart(only_graphs(list(super().read(path)), path), path)
 
-    def _part(self, stretch: "Stretch") -> Iterable[object]:
-        return named(only_graphs(stretch.items(), path := Path(stretch.file)), path, stretch.blocks + 1)
+    def _part(self, chunk: "Chunk") -> Iterable[object]:
+        return named(only_graphs(chunk.items(), path := Path(chunk.file)), path, chunk.blocks + 1)
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         from grx_formats.language.writing import graph_texts

@@ -12,9 +12,9 @@ from grx.values import Location, Side, grammar_problems
 from grx.values.predicates import Attribute, Comparison, Expression, Operation, joined
 from grx_formats.language import syntax
 from grx_formats.language.graphs import Body, is_number
-from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, normalised
+from grx_formats.language.labels import Scope, attributes_of, curve_of, label_of, normalised
 from grx_formats.language.report import Report
-from grx_formats.language.syntax import Block, Broken, Listing, Odds, Setting, Term, name_of
+from grx_formats.language.syntax import Block, Broken, Declaration, RandomLabel, Setting, Term, name_of
 
 
 def grammar_of(
@@ -26,7 +26,7 @@ def grammar_of(
     """
     errors, source = report.errors, _Source(block, scope, report)
     parts, grammar = source.parts(), None
-    with suppress(GrxError):  # the loop below says what is wrong, and where
+    with suppress(GrxError):  # `grammar_problems` says what is wrong, and where
         grammar = Grammar(**parts, attributes=source.attributes, name=name_of(block.name))
     if grammar is None or engine:
         source.report_all(grammar_problems(**parts))
@@ -36,14 +36,13 @@ def grammar_of(
     if grammar is not None and engine and report.errors == errors and not source.is_damaged():
         from grx import check
 
-        source.report_all(
-            found for found in check(grammar, engine) if not (learnt and found.code == "conflict")
-        )
+        problems = check(grammar, engine)
+        source.report_all(found for found in problems if not (learnt and found.code == "conflict"))
     return grammar
 
 
 class _Source:
-    """A grammar's statements, which know where each part of the grammar stands."""
+    """A grammar's statements, and the source position of each part of the grammar."""
 
     def __init__(self, block: Block, scope: Scope, report: Report) -> None:
         self.block, self.report = block, report
@@ -52,8 +51,8 @@ class _Source:
         self.starts = [body for body in bodies if body.block.head[0] == "start"]
         self.productions = [body for body in bodies if body.block.head[0] != "start"]
         self.broken = any(isinstance(line, Broken) and line.text for line in block.lines)
-        listings = (line for line in block.lines if isinstance(line, Listing) and line.keyword == "carriers")
-        self.carriers = [word for line in listings for word in line.entries]
+        lists = (line for line in block.lines if isinstance(line, Declaration) and line.keyword == "carriers")
+        self.carriers = [word for line in lists for word in line.entries]
         settings = [line for line in block.lines if isinstance(line, Setting)]
         self.k = [setting for setting in settings if setting.name[0] == "k"]
         self.attributes = attributes_of([setting for setting in settings if setting.name[0] != "k"], report)
@@ -93,13 +92,10 @@ class _Source:
         heads = {body.block.head[0] for body in self.productions}
         for body in self.starts + self.productions:
             for node in body.nodes[body.block.head[0] != "start" :]:
-                if (
-                    node.label
-                    and not isinstance(node.label, Odds)
-                    and f"<{(name := node.label[0])}>" in heads
-                ):
+                if node.label and not isinstance(node.label, RandomLabel) and f"<{node.label[0]}>" in heads:
+                    name, at = node.label
                     message, help = f"{name} is a terminal here", f"write <{name}> to have the node rewritten"
-                    self.report.add("bare-nonterminal", node.label[1], message, help, severity="warning")
+                    self.report.add("bare-nonterminal", at, message, help, severity="warning")
 
     def _start(self) -> Graph | Nonterminal:
         for body in self.starts[1:]:
@@ -119,11 +115,11 @@ class _Source:
 
     def _chances(self) -> list[float]:
         """The probability of each production. Those that give none share what the others leave."""
-        rivals: dict[object, list[int]] = {}
+        alternatives: dict[object, list[int]] = {}
         for i, body in enumerate(self.productions):
-            rivals.setdefault(label_of(body.block.head, self.report), []).append(i)
+            alternatives.setdefault(label_of(body.block.head, self.report), []).append(i)
         chances = [1.0] * len(self.productions)
-        for rows in rivals.values():
+        for rows in alternatives.values():
             given = {i: chance[0] for i in rows if (chance := self.productions[i].block.chance)}
             left = 1 - sum(given.values())
             if len(given) < len(rows) and abs(left) <= 1e-9:
@@ -141,7 +137,7 @@ class _Source:
 
     def _production(self, body: Body, chance: float) -> Production:
         left: Any = label_of(body.block.head, self.report)
-        keep: list[Any] = [name_of(side) for line in body.lines[Listing] for side in line.entries]
+        keep: list[Any] = [name_of(side) for line in body.lines[Declaration] for side in line.entries]
         rules = list(map(self._rule, body.lines[syntax.Rule]))
         return Production(left, self._side(body), chance, rules, keep, _predicate(body))
 
@@ -154,7 +150,7 @@ class _Source:
         side: Any = name_of(image.side)
         attributes = attributes_of(image.attributes, self.report)
         dimensions = 3 if image.curve and len(image.curve.points[0]) == 3 else 2
-        curve = tuple(course_of(image.curve, dimensions, self.report) or ())
+        curve = tuple(curve_of(image.curve, dimensions, self.report) or ())
         return Image(node, neighbour, label, side, attributes, curve)
 
     def _body(self, part: Location) -> tuple[Body | None, Location]:
@@ -184,7 +180,7 @@ class _Source:
             case ("rules", int(i)):
                 return _within_rule(problem, body.lines[syntax.Rule][i])
             case ("keep",) if problem.severity == "error":
-                sides = [side for line in body.lines[Listing] for side in line.entries]
+                sides = [side for line in body.lines[Declaration] for side in line.entries]
                 return next(int(side[1]) for side in sides if name_of(side) not in get_args(Side))
             case ("where", int(i)):
                 return list(_offsets(body.lines[Term]))[i]
@@ -212,9 +208,8 @@ def _by_number(part: Expression, named: dict[str, int], depth: int = 0) -> Expre
         node, _, name = part.name.partition(".")
         return Attribute(name, named[node]) if name and node in named else part
     if isinstance(part, Operation | Comparison) and depth <= limits.NESTING:  # deeper ones are refused
-        return replace(
-            part, operands=tuple(_by_number(operand, named, depth + 1) for operand in part.operands)
-        )
+        operands = tuple(_by_number(operand, named, depth + 1) for operand in part.operands)
+        return replace(part, operands=operands)
     return part
 
 

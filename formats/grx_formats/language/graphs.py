@@ -23,9 +23,9 @@ from grx.values import (
     ie_problems,
     sibling_warnings,
 )
-from grx_formats.language.labels import Scope, attributes_of, course_of, label_of, report_repeats
+from grx_formats.language.labels import Scope, attributes_of, curve_of, label_of, report_repeats
 from grx_formats.language.report import Report
-from grx_formats.language.syntax import Block, Broken, Edge, Listing, Node, Numbers, Setting, name_of
+from grx_formats.language.syntax import Block, Broken, Declaration, Edge, Node, Numbers, Setting, name_of
 
 _MOST_CANDIDATES = 2000  # among which to look for the name that was meant
 
@@ -45,7 +45,7 @@ def looks_like_ie(
 
 def graph_of(block: Block, scope: Scope, report: Report, *, warn: bool) -> Graph:
     body = Body(block, report)
-    scope = scope.within([*body.lines[Listing], *body.lines[Broken]], report)
+    scope = scope.within([*body.lines[Declaration], *body.lines[Broken]], report)
     names = {"name": name_of(block.name), "category": name_of(block.category)}
     if scope.names is None or not body.is_ie():
         return body.graph(None, **names)
@@ -85,7 +85,7 @@ class Body:
                 self.lines[type(statement)].append(statement)
         self.edges: list[Edge] = self.lines[Edge]
         self.nodes: list[Node] = self.lines[Node] or self._implied_nodes()
-        self.damaged = any(text for (text,) in self.lines[Broken])  # so something may be missing
+        self.damaged = any(text for (text,) in self.lines[Broken])  # by an error, so parts may be missing
         if len(self.nodes) > limits.NODES:
             message = f"{len(self.nodes):,} nodes are past the limit of {limits.NODES:,}"
             report.give_up("limit", block.head[1], message, "split the graph")
@@ -98,7 +98,7 @@ class Body:
 
     def is_ie(self) -> bool:
         lines = sum(edge.label is None for edge in self.edges)
-        if any(line.keyword == "directions" for line in self.lines[Listing]) and not lines:
+        if any(line.keyword == "directions" for line in self.lines[Declaration]) and not lines:
             return True
         return looks_like_ie(
             size=len(self.nodes),
@@ -122,17 +122,17 @@ class Body:
                 self.damaged = True
 
     def graph(self, directions: Directions | None, name: str = "", category: str = "") -> Graph:
-        """The graph, not yet held to the rules of IE graphs. `directions` know the inverses of its labels."""
+        """The graph, not yet checked as an IE graph. `directions` give the inverses of its labels."""
         report, nodes, points = self.report, self.nodes, self._points()
         dimensions = next((len(node.place[0]) for node in nodes if node.place), 0)
         ends = self._ends()
         labels = [label_of(edge.label, report) for edge in self.edges]
         attributes = [attributes_of(edge.attributes, report) for edge in self.edges]
-        curves = [course_of(edge.curve, dimensions, report) for edge in self.edges]
+        curves = [curve_of(edge.curve, dimensions, report) for edge in self.edges]
         if len(ends) > 1 and len({(u, v) if u < v else (v, u) for u, v in ends}) < len(ends):
             columns: list[list[Any]] = [self.edges, ends, labels, attributes, curves]
             self.edges, ends, labels, attributes, curves = self._without_repeats(columns, directions)
-        return Graph.unchecked(  # all that the constructor checks has been, with its place in the file
+        return Graph.unchecked(  # the constructor's checks were made above, with source positions
             len(nodes),
             np.array(ends, np.int64).reshape(-1, 2),
             points=frozen(np.array(points)) if points else None,
@@ -173,9 +173,8 @@ class Body:
                 self.report.add("position", at, f"node {name} has no position", help, [first.place[1]])
             elif len(place[0]) not in (2, 3):
                 message = f"a position has 2 or 3 coordinates, not {len(place[0])}"
-                self.report.add(
-                    "position", place[1], message, "write decimals with a point, as in (0.5, 1.5)"
-                )
+                help = "write decimals with a point, as in (0.5, 1.5)"
+                self.report.add("position", place[1], message, help)
             elif len(place[0]) != dimensions and dimensions in (2, 3):
                 message = (
                     f"node {name} has {len(place[0])} coordinates, but node {first.name[0]} has {dimensions}"
@@ -198,8 +197,8 @@ class Body:
         for edge in self.edges:
             unknown = [end for end in (edge.source, edge.target) if name_of(end) not in self.number]
             for word in unknown:
-                if word[0] not in self._excused:
-                    self._excused.add(word[0])
+                if word[0] not in self._suppressed:
+                    self._suppressed.add(word[0])
                     help = self._advice_on(name_of(word))
                     self.report.add("unknown-node", word[1], f"unknown node {word[0]}", help)
             if not unknown:
@@ -213,8 +212,8 @@ class Body:
         return f"did you mean `{near[0]}`?" if near else "declare it on a line of its own"
 
     @cached_property
-    def _excused(self) -> set[str]:
-        """Names not to call unknown: those that were once, or that a broken statement may have declared."""
+    def _suppressed(self) -> set[str]:
+        """Unknown names not to report: those already reported, and those in a broken statement."""
         return {word for (text,) in self.lines[Broken] for word in re.findall(r'"[^"]*"|[^\s:(\["-]+', text)}
 
     def _without_repeats(self, columns: list[list[Any]], directions: Directions | None) -> list[list[Any]]:

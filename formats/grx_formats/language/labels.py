@@ -9,9 +9,19 @@ from itertools import chain
 from grx import Directions, Distribution, GrxError, Nonterminal, limits
 from grx.values import NO_ATTRIBUTES, Attributes, FrozenMap, Label, Location, direction_problems
 from grx_formats.language.report import Report
-from grx_formats.language.syntax import Broken, Curve, Listing, Numbers, Odds, Setting, Word, name_of
+from grx_formats.language.syntax import (
+    Broken,
+    Curve,
+    Declaration,
+    Numbers,
+    RandomLabel,
+    Setting,
+    Token,
+    name_of,
+)
 
-_ROUNDING, _MOST_ROUNDING = 0.005, 0.05  # how far one probability, and a sum of them, may be off
+_ROUNDING = 0.005  # the error of a probability that is rounded to two decimals
+_MOST_ROUNDING = 0.05  # the most that a sum may be off, however many terms it has
 
 _directions = lru_cache(Directions)  # the graphs of a file then share one
 
@@ -25,30 +35,28 @@ def normalised(chances: Sequence[float]) -> Sequence[float]:
     return [chance / total for chance in chances] if rounded else chances
 
 
-def label_of(given: Word | Odds | None, report: Report) -> Label | None:
+def label_of(given: Token | RandomLabel | None, report: Report) -> Label | None:
     if given is None:
         return None
-    if isinstance(given, Odds):
+    if isinstance(given, RandomLabel):
         return _distribution(given, report)
     return Nonterminal(name_of((given[0][1:-1], 0))) if given[0][0] == "<" else name_of(given)
 
 
-def _distribution(odds: Odds, report: Report) -> Label:
+def _distribution(given: RandomLabel, report: Report) -> Label:
     """The random label, or after an error its first outcome."""
     errors = report.errors
-    first: dict[str, Word] = {}
-    for word, (chance, at) in odds.outcomes:
+    first: dict[str, Token] = {}
+    for word, (chance, at) in given.outcomes:
         if (earlier := first.setdefault(name_of(word), word)) is not word:
             report.add("probability", word[1], f"{word[0]} is listed twice", "list it once", [earlier[1]])
         if not 0 <= chance <= 1:
-            report.add(
-                "probability", at, f"the probability {chance:g} is not from 0 to 1", "write 30% as 0.3"
-            )
-    chances = normalised([chance for _, (chance, _) in odds.outcomes])
+            message = f"the probability {chance:g} is not from 0 to 1"
+            report.add("probability", at, message, "write 30% as 0.3")
+    chances = normalised([chance for _, (chance, _) in given.outcomes])
     if report.errors == errors and abs((total := math.fsum(chances)) - 1) > 1e-9:
-        report.add(
-            "probability", odds.at, f"these probabilities sum to {total:g}, not 1", "make them sum to 1"
-        )
+        message = f"these probabilities sum to {total:g}, not 1"
+        report.add("probability", given.at, message, "make them sum to 1")
     if report.errors > errors:
         return next(iter(first))
     label = Distribution({outcome: chance for outcome, chance in zip(first, chances, strict=True) if chance})
@@ -64,16 +72,15 @@ def attributes_of(settings: list[Setting] | None, report: Report) -> Attributes:
     return attributes
 
 
-def report_repeats(words: Iterable[Word], code: str, message: str, report: Report) -> None:
-    first: dict[str, Word] = {}
+def report_repeats(words: Iterable[Token], code: str, message: str, report: Report) -> None:
+    first: dict[str, Token] = {}
     for word in words:
         if (earlier := first.setdefault(name_of(word), word)) is not word:
-            report.add(
-                code, word[1], message.format(word[0]), "keep one of them, or rename one", [earlier[1]]
-            )
+            help = "keep one of them, or rename one"
+            report.add(code, word[1], message.format(word[0]), help, [earlier[1]])
 
 
-def course_of(curve: Curve | None, dimensions: int, report: Report) -> list[Numbers] | None:
+def curve_of(curve: Curve | None, dimensions: int, report: Report) -> list[Numbers] | None:
     if curve is None:
         return None
     if set(map(len, curve.points)) != {dimensions}:
@@ -104,18 +111,18 @@ class Scope:
     def within(self, lines: Iterable[object], report: Report) -> "Scope":
         """The scope after the `directions` and `relations` among `lines`."""
         scope = self
-        found: dict[str, Listing] = {}
+        found: dict[str, Declaration] = {}
         for line in lines:
             if isinstance(line, Broken) and line.text.startswith(("direction", "relation", "carrier")):
                 scope = replace(scope, damaged=True)
-            elif isinstance(line, Listing) and line.keyword in ("directions", "relations"):
+            elif isinstance(line, Declaration) and line.keyword in ("directions", "relations"):
                 if (earlier := found.setdefault(line.keyword, line)) is not line:
                     message = f"the {line.keyword} are given twice"
                     report.add("repeated-label", line.at, message, "list them all on one line", [earlier.at])
                 scope = scope._after(line)
         return scope if not found or scope._is_sound(found, report) else replace(self, damaged=True)
 
-    def _after(self, line: Listing) -> "Scope":
+    def _after(self, line: Declaration) -> "Scope":
         if line.keyword == "relations":
             return replace(self, others=tuple((name_of(a), name_of(b)) for a, b in line.entries))
         only = line.entries[0][0] if len(line.entries) == 1 else ""
@@ -123,7 +130,7 @@ class Scope:
             return replace(self, names=int(only[:18]))
         return replace(self, names=None if only == "none" else tuple(map(name_of, line.entries)))
 
-    def _is_sound(self, lines: dict[str, Listing], report: Report) -> bool:
+    def _is_sound(self, lines: dict[str, Declaration], report: Report) -> bool:
         def locate(part: Location) -> int:
             line = lines.get("directions" if part[0] == "names" else "relations")
             if line is None or len(part) == 1:

@@ -1,4 +1,4 @@
-"""Syntax errors in words, with advice, and guesses at what the writer meant."""
+"""Messages and advice for syntax errors, and the heuristics that error recovery uses."""
 
 import re
 from typing import NamedTuple
@@ -19,6 +19,7 @@ _DESCRIPTIONS = {
     "_SHAFT": "`-label->`",
 }
 
+_OUTSIDE = "this must stand inside a block, between `{` and `}`"
 _IMAGE = "(new node's label, old neighbour's label, edge label, in or out)"
 
 # What stands at the mistake, and the advice for it.
@@ -74,11 +75,11 @@ _HEADERS = {
     "grm": [r"(?:grammar|model)\b[^\n;]*\{", r"start\s*[{<]|<[^\n>]*>\s*->"],
 }
 _STATEMENT = re.compile(r"\s*+(?:\}|\Z|<[^\n>]*>\s*->|[^\s,:(){}\[\]-]++\s*+(?::|-|at\b)|keep\b|where\b|C\()")
-_LANDMARK = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#[^\n]*|[(){}\[\];]|\n\s*+')
+_DELIMITER = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#[^\n]*|[(){}\[\];]|\n\s*+')
 _LONGEST_LINE = 1000  # how far to look for the shape of a statement
 
 
-class Place(NamedTuple):
+class ErrorSite(NamedTuple):
     """The offsets of a mistake, and what is open there."""
 
     start: int  # of the statement
@@ -89,34 +90,27 @@ class Place(NamedTuple):
     depth: int  # in blocks
 
 
-def explain(report: Report, place: Place, expected: dict[str, Pattern]) -> None:
+def explain(report: Report, site: ErrorSite, expected: dict[str, Pattern]) -> None:
     text = report.text
-    if place.brackets and place.end < place.next:
-        at = place.brackets[-1]
+    if site.brackets and site.end < site.next:
+        at = site.brackets[-1]
         closer = ")]}"["([{".index(text[at])]
         code = "missing-brace" if closer == "}" else "syntax"
         report.add(
             code, range(at, at + 1), f"this `{text[at]}` is never closed", f"add the missing `{closer}`"
         )
         return
-    cut_short = place.end < place.next and place.done > place.start
-    found = "the end of the line" if cut_short else _quoted(report.thing_at(place.next))
-    statement = text[place.start : min(place.end, place.start + _LONGEST_LINE)]
-    rest = "" if cut_short else text[place.next : place.next + _LONGEST_LINE]
-    outside = not place.depth and place.next == place.start
-    advice = (
-        _advice(_AT_MISTAKE, rest)
-        or _advice(_BY_KEYWORD, statement)
-        or (
-            "this must stand inside a block, between `{` and `}`"
-            if outside
-            else _advice(_BY_SHAPE, statement)
-        )
-    )
+    cut_short = site.end < site.next and site.done > site.start
+    found = "the end of the line" if cut_short else _quoted(report.lexeme_at(site.next))
+    statement = text[site.start : min(site.end, site.start + _LONGEST_LINE)]
+    rest = "" if cut_short else text[site.next : site.next + _LONGEST_LINE]
+    outside = not site.depth and site.next == site.start
+    general = _OUTSIDE if outside else _advice(_BY_SHAPE, statement)
+    advice = _advice(_AT_MISTAKE, rest) or _advice(_BY_KEYWORD, statement) or general
     malformed = "malformed embedding: " if re.match(r"C\s*\(", statement) else ""
     report.add(
         "embedding" if malformed else "syntax",
-        range(place.done, place.done) if cut_short else place.next,
+        range(site.done, site.done) if cut_short else site.next,
         f"{malformed}expected {_choices(expected)}, found {found}",
         advice,
     )
@@ -126,8 +120,8 @@ def _advice(known: dict[str, str], text: str) -> str:
     return next((advice for pattern, advice in known.items() if re.match(pattern, text)), "")
 
 
-def _quoted(thing: str) -> str:
-    shown = thing if thing.isprintable() else ascii(thing)[1:-1]
+def _quoted(lexeme: str) -> str:
+    shown = lexeme if lexeme.isprintable() else ascii(lexeme)[1:-1]
     return f"`{shown[:40]}`"
 
 
@@ -142,7 +136,7 @@ def _choices(expected: dict[str, Pattern]) -> str:
 def statement_end(text: str, start: int, done: int) -> int:
     """Where the statement at `start` seems to end, though no sooner than `done`."""
     opened: list[str] = []  # brackets, and "block" for the brace of a block
-    for found in _LANDMARK.finditer(text, start):
+    for found in _DELIMITER.finditer(text, start):
         sign, at = found[0][0], found.start()
         if sign in "([{":
             is_block = sign == "{" and not text[max(at - 9, start) : at].rstrip(" ").endswith(tuple("-:(,="))
@@ -166,9 +160,8 @@ def statement_end(text: str, start: int, done: int) -> int:
 def header_level(text: str, start: int, language: str) -> float:
     """How many blocks should be open around the statement at `start`, if it begins a block."""
     line = text[start : start + _LONGEST_LINE]
-    return next(
-        (level for level, header in enumerate(_HEADERS[language]) if re.match(header, line)), float("inf")
-    )
+    levels = (level for level, header in enumerate(_HEADERS[language]) if re.match(header, line))
+    return next(levels, float("inf"))
 
 
 def lacks_open_brace(text: str, done: int, following: int) -> bool:

@@ -1,6 +1,6 @@
-"""Runs the LALR tables over a text. After a mistake it skips the statement, and so finds the next one too.
+"""An LALR parser with a contextual lexer and panic-mode recovery: after an error it skips the statement.
 
-Lark's own loop would do for the first mistake, but takes several times as long for each token.
+Lark's own loop would do for the first error, but takes several times as long for each token.
 """
 
 import re
@@ -31,7 +31,7 @@ class Parser:
         self.statement = 0  # where the text of the present statement begins
         self.brackets: list[int] = []  # the offsets of those that are open
         self.blocks: list[int] = []
-        self.suspect: int | None = None  # an open brace that took the closing brace of a block around it
+        self.unclosed: int | None = None  # an open brace that was matched with an outer block's `}`
 
     def statements(self) -> Iterator[object]:
         """Each statement at the top of the file, as soon as it is read."""
@@ -99,8 +99,8 @@ class Parser:
                 self.blocks.append(end - 1)
             elif kind == "_CLOSE":
                 opened = self.blocks.pop()
-                if self.suspect is None and mistakes.closes_outer_block(self.text, opened, end - 1):
-                    self.suspect = opened
+                if self.unclosed is None and mistakes.closes_outer_block(self.text, opened, end - 1):
+                    self.unclosed = opened
             return not self.blocks
         return False
 
@@ -108,7 +108,7 @@ class Parser:
         self._shift(END, None)
         yield from filter(None, self.values)
         del self.states[1:], self.values[:]
-        self.suspect = None
+        self.unclosed = None
 
     def _recover(self) -> None:
         """Report the mistake that follows `position`, and go on from the next statement."""
@@ -130,8 +130,8 @@ class Parser:
             self.statement = self.position
         else:
             end = mistakes.statement_end(self.text, start, self.position)
-            place = mistakes.Place(start, self.position, at, end, brackets, len(self.blocks))
-            mistakes.explain(self.report, place, {name: self.states[-1].patterns[name] for name in expected})
+            site = mistakes.ErrorSite(start, self.position, at, end, brackets, len(self.blocks))
+            mistakes.explain(self.report, site, {name: self.states[-1].patterns[name] for name in expected})
             self._rewind(self.text[start:end], end)
 
     def _rewind(self, skipped: str, position: int) -> None:
@@ -144,8 +144,8 @@ class Parser:
 
     def _close_block(self, before: str) -> None:
         innermost = self.blocks.pop()
-        opened, self.suspect = innermost if self.suspect is None else self.suspect, None
-        if self.text[opened] == "{":  # or else it was missing too
+        opened, self.unclosed = innermost if self.unclosed is None else self.unclosed, None
+        if self.text[opened] == "{":  # a missing `{` has been reported already
             message = "this `{` is never closed: a closing brace is missing"
             self.report.add(
                 "missing-brace", range(opened, opened + 1), message, f"add a `}}` before {before}"

@@ -1,4 +1,4 @@
-"""Cuts a large file between its blocks, so that several cores can read it, and none need hold all of it."""
+"""Splits a large file into chunks of whole blocks, which can be parsed in parallel and one at a time."""
 
 import re
 from collections.abc import Iterator
@@ -27,8 +27,8 @@ _BLOCK = re.compile(
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """Whole blocks, under the statements that open their file."""
+class Chunk:
+    """Consecutive blocks, with the header statements of their file."""
 
     language: str
     file: str
@@ -47,8 +47,8 @@ class Stretch:
         return list(items_of(self.language, Report(self.file, self.header + "\n" * padding + self.text)))
 
 
-def stretches(language: str, file: str, text: str) -> Iterator[Stretch]:
-    """None for a file that has one block, changes its header on the way, or is laid out in a rare way."""
+def chunks(language: str, file: str, text: str) -> Iterator[Chunk]:
+    """Yields nothing if the file has one block, changes its header midway, or has an unusual layout."""
     cuts, header, end, blocks = [(0, 0)], "", 0, 0
     while found := _BLOCK.match(text, end):
         if not blocks:
@@ -62,5 +62,5 @@ def stretches(language: str, file: str, text: str) -> Iterator[Stretch]:
         return
     line = 0
     for (start, before), (stop, _) in zip(cuts, [*cuts[1:], (len(text), blocks)], strict=True):
-        yield Stretch(language, file, header if start else "", text[start:stop], line, before)
+        yield Chunk(language, file, header if start else "", text[start:stop], line, before)
         line += text.count("\n", start, stop)

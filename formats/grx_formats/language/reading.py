@@ -8,7 +8,7 @@ from grx_formats.language.graphs import graph_of
 from grx_formats.language.labels import Scope, attributes_of
 from grx_formats.language.parser import Parser
 from grx_formats.language.report import Report
-from grx_formats.language.syntax import Block, Listing, Setting
+from grx_formats.language.syntax import Block, Declaration, Setting
 
 VERSION = 1  # of the language; a file that names none is of this one
 
@@ -24,7 +24,7 @@ def items_of(language: str, report: Report, engine: str | None = None) -> Iterat
     _refuse_huge_graphs(report)
     scope, learnt = Scope(), False
     for statement in Parser(language, report).statements():
-        if isinstance(statement, Listing) and statement.keyword == "version":
+        if isinstance(statement, Declaration) and statement.keyword == "version":
             _require_known_version(statement, report)
         elif not isinstance(statement, Block):
             scope = scope.within([statement], report)
@@ -44,7 +44,7 @@ def _item(block: Block, scope: Scope, report: Report, engine: str | None, learnt
     return grammar_of(block, scope, report, engine, learnt=learnt)
 
 
-def _require_known_version(line: Listing, report: Report) -> None:
+def _require_known_version(line: Declaration, report: Report) -> None:
     if (version := line.entries[0][0]) != str(VERSION):
         message = f"the file is of format version {version}, and this grx reads version {VERSION}"
         report.give_up("version", line.at, message, "a newer version needs a newer grx")

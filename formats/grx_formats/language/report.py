@@ -15,7 +15,7 @@ MOST_ERRORS = 100
 _TEXT = r'"(?:[^"\\\n]|\\.)*+"?'
 _WORD = r"[^\s!-\-/:-@\[-^`{-~]+"
 _BRACKETED = r"\((?:[^()\n]|\([^()\n]*\))*+\)|\{[^{}\n]*\}"
-_THING = re.compile(rf"{_TEXT}|<(?:{_WORD}|{_TEXT})>|-?{_WORD}|{_BRACKETED}|--|->|.|\n")
+_LEXEME = re.compile(rf"{_TEXT}|<(?:{_WORD}|{_TEXT})>|-?{_WORD}|{_BRACKETED}|--|->|.|\n")
 
 
 class Report:
@@ -61,13 +61,13 @@ class Report:
             unique, key=lambda found: (found.span.line, found.span.column) if found.span else (0, 0)
         )
 
-    def thing_at(self, offset: int) -> str:
-        found = _THING.match(self.text, offset, offset + 200)
+    def lexeme_at(self, offset: int) -> str:
+        found = _LEXEME.match(self.text, offset, offset + 200)
         return found[0] if found else ""
 
     def _span(self, at: int | range) -> Span:
         if isinstance(at, int):
-            at = range(at, at + len(self.thing_at(at)))
+            at = range(at, at + len(self.lexeme_at(at)))
         line = bisect_right(self._line_starts, at.start)
         return Span.within(self.text, at.start, at.stop, line, self._line_starts[line - 1])
 

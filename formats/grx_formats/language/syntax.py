@@ -1,6 +1,6 @@
 """The statements of a file, and how the rules of the lark grammars make them.
 
-Every `at` is an offset into the text. Statements are well formed, but may still mean nothing.
+Every `at` is an offset into the text. Statements are syntactically correct; their meaning is checked later.
 """
 
 import json
@@ -12,19 +12,19 @@ from typing import Any, NamedTuple, TypeAlias
 from grx.values import Value
 from grx.values.predicates import Attribute, Comparison, Constant, Expression, InEdge, Operation
 
-Word: TypeAlias = tuple[str, int]  # a token as it stands in the file, quotes included, and its offset
+Token: TypeAlias = tuple[str, int]  # a token as it stands in the file, quotes included, and its offset
 Numbers: TypeAlias = tuple[float, ...]
 Vector: TypeAlias = tuple[Numbers, int]
-Chance: TypeAlias = tuple[float, int]
-Parts: TypeAlias = list[Any]
+Probability: TypeAlias = tuple[float, int]
+Children: TypeAlias = list[Any]
 
 _TRUTH = {"true": True, "false": False}
 _BRACKETED = re.compile(r"\([^)]*\)")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,4000}")
 
 
-class Odds(NamedTuple):
-    outcomes: list[tuple[Word, Chance]]
+class RandomLabel(NamedTuple):
+    outcomes: list[tuple[Token, Probability]]
     at: int
 
 
@@ -34,47 +34,47 @@ class Curve(NamedTuple):
 
 
 class Setting(NamedTuple):
-    name: Word
+    name: Token
     value: Value
 
 
 class Node(NamedTuple):
-    name: Word
-    label: Word | Odds | None
+    name: Token
+    label: Token | RandomLabel | None
     place: Vector | None
     attributes: list[Setting] | None
 
 
 class Edge(NamedTuple):
-    source: Word
-    label: Word | Odds | None
-    target: Word
+    source: Token
+    label: Token | RandomLabel | None
+    target: Token
     curve: Curve | None
     attributes: list[Setting] | None
 
 
-class Listing(NamedTuple):
+class Declaration(NamedTuple):
     """A keyword with what follows it: `directions`, `relations`, `carriers`, `keep` or `version`."""
 
     keyword: str
     at: int
-    entries: Parts
+    entries: Children
 
 
 class Image(NamedTuple):
     at: int
-    node: Word | Odds | None
-    neighbour: Word | Odds | None
-    label: Word | Odds | None
-    side: Word
+    node: Token | RandomLabel | None
+    neighbour: Token | RandomLabel | None
+    label: Token | RandomLabel | None
+    side: Token
     curve: Curve | None
     attributes: list[Setting] | None
 
 
 class Rule(NamedTuple):
     at: int
-    label: Word | Odds | None
-    side: Word
+    label: Token | RandomLabel | None
+    side: Token
     images: list[Image]
 
 
@@ -95,167 +95,163 @@ class Broken(NamedTuple):
 class Block(NamedTuple):
     """A `graph`, `grammar`, `model` or `start`, or a production, whose `head` is its nonterminal."""
 
-    head: Word
-    lines: Parts
-    name: Word | None = None
-    category: Word | None = None
-    chance: Chance | None = None
+    head: Token
+    lines: Children
+    name: Token | None = None
+    category: Token | None = None
+    chance: Probability | None = None
 
 
-def name_of(word: Word | None) -> str:
+def name_of(word: Token | None) -> str:
     text = word[0] if word else '""'
     return json.loads(text, strict=False) if text[0] == '"' else text
 
 
-def number_of(text: str) -> int | float:
+def _number_of(text: str) -> int | float:
     return int(text) if "." not in text and _INTEGER.fullmatch(text) else float(text)
 
 
-def vector_of(text: str) -> Numbers:
+def _vector_of(text: str) -> Numbers:
     return tuple(map(float, text[1:-1].split(",")))
 
 
-def vectors_of(text: str) -> list[Numbers]:
-    return list(map(vector_of, _BRACKETED.findall(text)))
-
-
-def _operation(word: Word, operands: Parts) -> Term:
+def _operation(word: Token, operands: Children) -> Term:
     operator, at = word
     return Term(Operation(operator, tuple(term.expression for term in operands)), at, tuple(operands))
 
 
-class Rules:
-    """A method for each rule, which takes the rule's parts."""
+class Actions:
+    """The semantic actions: a method for each rule, which takes the values of the rule's children."""
 
-    def start(self, parts: Parts) -> object:
+    def start(self, parts: Children) -> object:
         return parts[0] if parts else None
 
-    def nothing(self, _: Parts) -> None:
+    def nothing(self, _: Children) -> None:
         return None
 
-    def broken(self, parts: Parts) -> Broken:
+    def broken(self, parts: Children) -> Broken:
         return Broken(parts[0][0])
 
-    def block(self, parts: Parts) -> Parts:
+    def block(self, parts: Children) -> Children:
         return parts[1:]
 
-    def graph(self, parts: Parts) -> Block:
+    def graph(self, parts: Children) -> Block:
         head, name, category, lines = parts
         return Block(head, lines, name, category)
 
-    def grammar(self, parts: Parts) -> Block:
+    def grammar(self, parts: Children) -> Block:
         return Block(parts[0], parts[3:], parts[1])
 
-    def model(self, parts: Parts) -> Block:
+    def model(self, parts: Children) -> Block:
         return Block(*parts)
 
-    def start_graph(self, parts: Parts) -> Block:
+    def start_graph(self, parts: Children) -> Block:
         head, body = parts
         return Block(head, body) if isinstance(body, list) else Block(head, [], body)
 
-    def production(self, parts: Parts) -> Block:
+    def production(self, parts: Children) -> Block:
         head, chance, lines = parts
         return Block(head, lines, chance=chance)
 
-    def version(self, parts: Parts) -> Listing:
-        return Listing("version", parts[0][1], parts)
+    def version(self, parts: Children) -> Declaration:
+        return Declaration("version", parts[0][1], parts)
 
-    def directions(self, parts: Parts) -> Listing:
-        return Listing(parts[0][0], parts[0][1], parts[1:])
+    def directions(self, parts: Children) -> Declaration:
+        return Declaration(parts[0][0], parts[0][1], parts[1:])
 
     relations = carriers = keep = directions
 
-    def relation(self, parts: Parts) -> tuple[Word, Word]:
+    def relation(self, parts: Children) -> tuple[Token, Token]:
         return parts[0], parts[1] or parts[0]
 
     setting, node, edge = map(staticmethod, (Setting._make, Node._make, Edge._make))
 
-    def chain(self, parts: Parts) -> list[Edge]:
+    def chain(self, parts: Children) -> list[Edge]:
         return [Edge._make([*parts[i : i + 3], None, parts[-1]]) for i in range(0, len(parts) - 3, 2)]
 
-    def curve(self, parts: Parts) -> Curve:
+    def curve(self, parts: Children) -> Curve:
         return Curve(list(chain.from_iterable(parts[1:])), parts[0][1])
 
-    def points(self, parts: Parts) -> list[Numbers]:
-        return vectors_of(parts[0][0])
+    def points(self, parts: Children) -> list[Numbers]:
+        return list(map(_vector_of, _BRACKETED.findall(parts[0][0])))
 
-    def point(self, parts: Parts) -> list[Numbers]:
+    def point(self, parts: Children) -> list[Numbers]:
         return [parts[0][0]]
 
-    def distribution(self, parts: Parts) -> Odds:
-        return Odds(parts[1:], parts[0][1])
+    def distribution(self, parts: Children) -> RandomLabel:
+        return RandomLabel(parts[1:], parts[0][1])
 
-    def outcome(self, parts: Parts) -> tuple[Word, Chance]:
+    def outcome(self, parts: Children) -> tuple[Token, Probability]:
         return parts[0], parts[2]
 
-    def probability(self, parts: Parts) -> Chance:
+    def probability(self, parts: Children) -> Probability:
         (text, at), divisor = parts[0], float(parts[1][0]) if parts[1] else 1
         return float(text) / divisor if divisor else math.inf, at
 
-    def attributes(self, parts: Parts) -> Parts:
+    def attributes(self, parts: Children) -> Children:
         return parts
 
-    def number(self, parts: Parts) -> Value:
-        return number_of(parts[0][0])
+    def number(self, parts: Children) -> Value:
+        return _number_of(parts[0][0])
 
-    def word(self, parts: Parts) -> Value:
+    def word(self, parts: Children) -> Value:
         return _TRUTH.get(parts[0][0], name_of(parts[0]))
 
-    def whole_vector(self, parts: Parts) -> Vector:
+    def whole_vector(self, parts: Children) -> Vector:
         text, at = parts[0]
-        return vector_of(text), at
+        return _vector_of(text), at
 
-    def numbers(self, parts: Parts) -> Vector:
+    def numbers(self, parts: Children) -> Vector:
         return tuple(float(text) for text, _ in parts[1:]), parts[0][1]
 
-    def vector_value(self, parts: Parts) -> object:
+    def vector_value(self, parts: Children) -> object:
         return parts[0][0]
 
-    def rule(self, parts: Parts) -> Rule:
+    def rule(self, parts: Children) -> Rule:
         return Rule(parts[0][1], *parts[2:])
 
-    def images(self, parts: Parts) -> list[Image]:
+    def images(self, parts: Children) -> list[Image]:
         return [part for part in parts if isinstance(part, Image)]
 
-    def image(self, parts: Parts) -> Image:
+    def image(self, parts: Children) -> Image:
         return Image(parts[0][1], *parts[1:])
 
-    def where(self, parts: Parts) -> object:
+    def where(self, parts: Children) -> object:
         return parts[1]
 
     bracketed = where
 
-    def joined(self, parts: Parts) -> Term:
+    def joined(self, parts: Children) -> Term:
         return _operation(parts[1], parts[::2])
 
     infix = joined
 
-    def prefix(self, parts: Parts) -> Term:
+    def prefix(self, parts: Children) -> Term:
         return _operation(parts[0], parts[1:])
 
-    def call(self, parts: Parts) -> Term:
+    def call(self, parts: Children) -> Term:
         return _operation(parts[0], parts[2:])
 
-    def compared(self, parts: Parts) -> Term:
+    def compared(self, parts: Children) -> Term:
         symbols, operands = tuple(symbol for symbol, _ in parts[1::2]), tuple(parts[::2])
         return Term(Comparison(symbols, tuple(term.expression for term in operands)), parts[1][1], operands)
 
-    def constant(self, parts: Parts) -> Term:
+    def constant(self, parts: Children) -> Term:
         text, at = parts[0]
-        return Term(Constant(name_of(parts[0]) if text[0] == '"' else number_of(text)), at)
+        return Term(Constant(name_of(parts[0]) if text[0] == '"' else _number_of(text)), at)
 
-    def vector_constant(self, parts: Parts) -> Term:
+    def vector_constant(self, parts: Children) -> Term:
         return Term(Constant(parts[0][0]), parts[0][1])
 
-    def identifier(self, parts: Parts) -> Term:
+    def identifier(self, parts: Children) -> Term:
         text, at = parts[0]
         return Term(Constant(_TRUTH[text]) if text in _TRUTH else Attribute(text), at)
 
-    def node_attribute(self, parts: Parts) -> Term:
+    def node_attribute(self, parts: Children) -> Term:
         return Term(Attribute(name_of(parts[1]), int(parts[0][0][:-1])), parts[0][1])
 
-    def edge_attribute(self, parts: Parts) -> Term:
+    def edge_attribute(self, parts: Children) -> Term:
         return Term(Attribute(name_of(parts[4]), (int(parts[2][0]), int(parts[3][0]))), parts[0][1])
 
-    def in_attribute(self, parts: Parts) -> Term:
+    def in_attribute(self, parts: Children) -> Term:
         return Term(Attribute(name_of(parts[3]), InEdge(int(parts[2][0]))), parts[0][1])

@@ -11,7 +11,7 @@ from lark import Lark
 from lark.lexer import Lexer, Pattern, PatternStr
 from lark.parsers.lalr_analysis import Shift
 
-from grx_formats.language.syntax import Rules
+from grx_formats.language.syntax import Actions
 
 END = "$END"
 
@@ -53,7 +53,7 @@ def first_state(language: str) -> State:
     grammar = "".join(
         (files(__package__) / f"{name}.lark").read_text("utf-8") for name in ("common", language)
     )
-    lark = Lark(grammar, parser="lalr", lexer=_NoLexer, transformer=Rules())
+    lark = Lark(grammar, parser="lalr", lexer=_NoLexer, transformer=Actions())
     tables = lark.parse_interactive("").parser_state.parse_conf
     terminals = sorted(lark.terminals, key=lambda terminal: (-terminal.priority, -terminal.pattern.min_width))
     patterns = {terminal.name: terminal.pattern for terminal in terminals}

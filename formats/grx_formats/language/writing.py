@@ -138,11 +138,9 @@ def _body(graph: Graph, ids: list[str]) -> list[str]:
         lines.append(f"{node}{'' if tag is None else ': ' + label(tag)}{place}{_attributes(attributes)}")
     edges = zip(graph.edges.tolist(), graph.edge_labels, graph.curves, graph.edge_attributes, strict=True)
     for (u, v), tag, curve, attributes in edges:
-        arrow, course = (
-            "--" if tag is None else f"-{label(tag)}->",
-            "" if curve is None else _curve(curve.tolist()),
-        )
-        lines.append(f"{ids[u]} {arrow} {ids[v]}{course}{_attributes(attributes)}")
+        arrow = "--" if tag is None else f"-{label(tag)}->"
+        via = "" if curve is None else _curve(curve.tolist())
+        lines.append(f"{ids[u]} {arrow} {ids[v]}{via}{_attributes(attributes)}")
     return lines
 
 
@@ -160,11 +158,9 @@ def _settings(settings: Mapping[str, Value]) -> list[str]:
 
 
 def _attributes(attributes: Mapping[str, Value]) -> str:
-    return (
-        f" [{', '.join([f'{name(key)} = {value(v)}' for key, v in attributes.items()])}]"
-        if attributes
-        else ""
-    )
+    if not attributes:
+        return ""
+    return f" [{', '.join([f'{name(key)} = {value(v)}' for key, v in attributes.items()])}]"
 
 
 def _curve(points: Sequence[Iterable[float]]) -> str:

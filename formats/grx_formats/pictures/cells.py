@@ -1,4 +1,4 @@
-"""Each kind of panel as a cell of the page: the room that it needs, and how to draw it there."""
+"""Each kind of panel as a cell of the page: its size, and a function that draws it."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,9 +12,9 @@ from matplotlib.collections import LineCollection
 from grx import Graph, Ink
 from grx.values import Floats
 from grx.values.picture import Chart, Layer, Pair, Panel, Tone
-from grx_formats.pictures.marks import Move, draw_ink, draw_layer, node_texts
-from grx_formats.pictures.placing import flat
-from grx_formats.pictures.style import GREY, LOOKS, SERIES_COLOURS, SERIES_MARKERS, SMALL, shown, width_of
+from grx_formats.pictures.layout import in_plane
+from grx_formats.pictures.marks import Transform, draw_ink, draw_layer, node_texts
+from grx_formats.pictures.style import GREY, SERIES_COLOURS, SERIES_MARKERS, SMALL, STYLES, shown, width_of
 
 _MARGIN = 10
 _STEP = 85  # the length of an edge that has none of its own
@@ -36,7 +36,7 @@ class _Frame:
     def __init__(self, layers: Sequence[Ink | Layer], room: float) -> None:
         placed = all(isinstance(part, Ink) or part.graph.points is not None for part in layers)
         self.layers = [
-            p if isinstance(p, Ink) else replace(p, graph=flat(p.graph, p.directions)) for p in layers
+            p if isinstance(p, Ink) else replace(p, graph=in_plane(p.graph, p.directions)) for p in layers
         ]
         points = np.concatenate(
             [np.empty((0, 2)), *(part for layer in self.layers for part in _extent(layer))]
@@ -59,16 +59,16 @@ class _Frame:
         self.padding = np.array([widest, max(tallest, 6)]) + _MARGIN
         self.width, self.height = shape * self.longest + 2 * self.padding
 
-    def mover(self, x: float, y: float) -> Move:
+    def transform(self, x: float, y: float) -> Transform:
         """From the data to the page, with the frame's bottom left corner at (x, y)."""
         return lambda points: (points / 2 - self.low / 2) / self.half * self.longest + self.padding + (x, y)
 
-    def draw(self, axes: Axes, move: Move) -> None:
+    def draw(self, axes: Axes, to_page: Transform) -> None:
         for layer in self.layers:
             if isinstance(layer, Ink):
-                draw_ink(axes, layer, move, self.longest / 2 / self.half)
+                draw_ink(axes, layer, to_page, self.longest / 2 / self.half)
             else:
-                draw_layer(axes, layer, move, max(self.longest, _STEP))
+                draw_layer(axes, layer, to_page, max(self.longest, _STEP))
 
 
 def _extent(layer: Ink | Layer) -> list[Floats]:
@@ -93,15 +93,15 @@ def panel_cell(panel: Panel, room: float) -> Cell:
     if any(isinstance(part, Ink) for part in layers):  # ids would only hide the ink
         layers = [p if isinstance(p, Ink) else replace(p, node_texts=p.node_texts or {}) for p in layers]
     frame = _Frame(layers, room)
-    return _in_points(frame.width, frame.height, lambda axes: frame.draw(axes, frame.mover(0, 0)))
+    return _in_points(frame.width, frame.height, lambda axes: frame.draw(axes, frame.transform(0, 0)))
 
 
 def pair_cell(pair: Pair, room: float) -> Cell:
     mapping = np.asarray(pair.mapping)
     sources = np.flatnonzero(mapping >= 0)
     sides = (
-        _toned(_as_layer(pair.left), sources, "extra"),
-        _toned(_as_layer(pair.right), mapping[sources], "missing"),
+        _with_tones(_as_layer(pair.left), sources, "extra"),
+        _with_tones(_as_layer(pair.right), mapping[sources], "missing"),
     )
     left, right = (_Frame([side], room) for side in sides)
     gap, height = room / 5, max(left.height, right.height)
@@ -109,10 +109,10 @@ def pair_cell(pair: Pair, room: float) -> Cell:
     def draw(axes: Axes) -> None:
         ends = []
         for frame, x, nodes in (left, 0, sources), (right, left.width + gap, mapping[sources]):
-            move = frame.mover(x, (height - frame.height) / 2)
-            frame.draw(axes, move)
-            ends.append(move(_extent(frame.layers[0])[0][nodes]))
-        colours = [LOOKS[sides[0].node_tones[node]].colour for node in sources.tolist()]
+            to_page = frame.transform(x, (height - frame.height) / 2)
+            frame.draw(axes, to_page)
+            ends.append(to_page(_extent(frame.layers[0])[0][nodes]))
+        colours = [STYLES[sides[0].node_tones[node]].colour for node in sources.tolist()]
         weight = min(1.0, 6 / math.sqrt(len(sources) or 1))
         style: dict[str, Any] = {"linewidths": 0.3 + weight / 2, "alpha": 0.1 + 0.35 * weight, "zorder": 1}
         axes.add_collection(LineCollection(list(np.stack(ends, axis=1)), colors=colours, **style))
@@ -120,7 +120,7 @@ def pair_cell(pair: Pair, room: float) -> Cell:
     return _in_points(left.width + gap + right.width, height, draw)
 
 
-def _toned(layer: Layer, matched: Any, otherwise: Tone) -> Layer:
+def _with_tones(layer: Layer, matched: Any, otherwise: Tone) -> Layer:
     tones: dict[int, Tone] = dict.fromkeys(range(len(layer.graph)), otherwise)
     tones |= dict.fromkeys(matched.tolist(), "matched")
     return replace(layer, node_tones=tones | dict(layer.node_tones))

@@ -71,12 +71,12 @@ class _Page:
         keys_in_a_row = int(self.width // key_width)
         top = _GAP + _height(title, LARGE) * 1.3
         legend = math.ceil(len(keys) / keys_in_a_row) * SMALL * 1.7 + _GAP * bool(keys)
-        self.height = top + sum(sum(_bands(row)) + _GAP for row in rows) + legend
+        self.height = top + sum(sum(_row_heights(row)) + _GAP for row in rows) + legend
         self.figure = Figure((self.width / 72, self.height / 72))
         self._text(self.width / 2, _GAP, title, size=LARGE, ha="center")
         for row in rows:
             self._row(row, widths, top)
-            top += sum(_bands(row)) + _GAP
+            top += sum(_row_heights(row)) + _GAP
         if keys:
             handles = [Line2D([], [], **style) for _, style in keys]
             texts = [f" {text}" for text, _ in keys]  # matplotlib leaves out a text that begins with _
@@ -85,7 +85,7 @@ class _Page:
             )
 
     def _row(self, row: list[_Tile], widths: list[float], top: float) -> None:
-        above, height, _ = _bands(row)
+        above, height, _ = _row_heights(row)
         x = (self.width - sum(widths)) / 2
         for tile, width in zip(row, widths, strict=False):
             cell, (left, bottom, right, _) = tile.cell, tile.cell.margins
@@ -118,7 +118,7 @@ def _columns(tiles: list[_Tile]) -> int:
     return math.ceil(len(tiles) / math.ceil(len(tiles) / wanted))
 
 
-def _bands(row: list[_Tile]) -> tuple[float, float, float]:
+def _row_heights(row: list[_Tile]) -> tuple[float, float, float]:
     """The heights of a row's headings, cells and notes."""
     return max(tile.above for tile in row), max(tile.height for tile in row), max(tile.below for tile in row)
 

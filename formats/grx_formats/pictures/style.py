@@ -11,7 +11,7 @@ INK, GREY = "#2b3138", "#6b7480"
 SMALL, NORMAL, LARGE = 8, 10, 12
 
 
-class Look(NamedTuple):
+class Style(NamedTuple):
     colour: str
     marker: str = "o"
     dashes: str = "-"
@@ -19,13 +19,13 @@ class Look(NamedTuple):
 
 
 # Okabe and Ito's colours. Shapes differ too, for readers and printers that see no colour.
-LOOKS: dict[Tone, Look] = {
-    "faint": Look("#b9c0c8"),
-    "plain": Look(INK),
-    "matched": Look("#0072b2"),
-    "deviating": Look("#e69f00", "D"),
-    "missing": Look("#d55e00", "o", "--", hollow=True),
-    "extra": Look("#cc79a7", "X"),
+STYLES: dict[Tone, Style] = {
+    "faint": Style("#b9c0c8"),
+    "plain": Style(INK),
+    "matched": Style("#0072b2"),
+    "deviating": Style("#e69f00", "D"),
+    "missing": Style("#d55e00", "o", "--", hollow=True),
+    "extra": Style("#cc79a7", "X"),
 }
 SERIES_COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK
 SERIES_MARKERS = "osD^vP"

@@ -1,4 +1,4 @@
-"""The standard layout. Only spaces, indentation and blank lines change, so the meaning cannot."""
+"""The formatter. It changes only white space and redundant semicolons, and so never the meaning."""
 
 import re
 
@@ -12,41 +12,41 @@ _TIGHT_BEFORE = CLOSERS | {"_COMMA", "_COLON", "_SEMICOLON", "_HEAD", "_SLASH", 
 _CALLED = {"NAME", "IDENTIFIER", "RULE", "EDGE", "IN"}  # a bracket follows these with no space
 
 
-def laid_out(language: str, report: Report) -> str:
+def formatted(language: str, report: Report) -> str:
     tokens: list[tuple[str, str]] = []
     for _ in Parser(language, report, tokens).statements():
         pass
     report.require_no_errors()
-    page = _Page()
-    tall = _tall_braces(tokens)
+    out = _Printer()
+    multiline = _multiline_braces(tokens)
     for i, (kind, text) in enumerate(tokens):
         following = tokens[i + 1][0] if i + 1 < len(tokens) else None
         if kind == "_NEWLINE":
             if following != "OPEN" or "#" in text:
-                page.gap(text)
-        elif kind != "_SEMICOLON" or not (page.previous in BOUNDARIES or following in BOUNDARIES - {"OPEN"}):
-            if kind == "_CLOSE" and i in tall:
-                page.end_line()
-            page.put(kind, text)
-            if kind == "OPEN" and i in tall and following != "_NEWLINE":
-                page.end_line()
-    return "".join(f"{line}\n" for line in page.lines[: -1 if page.lines[-1:] == [""] else None])
+                out.line_break(text)
+        elif kind != "_SEMICOLON" or not (out.previous in BOUNDARIES or following in BOUNDARIES - {"OPEN"}):
+            if kind == "_CLOSE" and i in multiline:
+                out.end_line()
+            out.put(kind, text)
+            if kind == "OPEN" and i in multiline and following != "_NEWLINE":
+                out.end_line()
+    return "".join(f"{line}\n" for line in out.lines[: -1 if out.lines[-1:] == [""] else None])
 
 
-def _tall_braces(tokens: list[tuple[str, str]]) -> set[int]:
+def _multiline_braces(tokens: list[tuple[str, str]]) -> set[int]:
     """The braces of the blocks that take several lines."""
-    tall, opened, last_break = set(), [], -1
+    multiline, opened, last_break = set(), [], -1
     for i, (kind, _) in enumerate(tokens):
         if kind == "_NEWLINE":
             last_break = i
         elif kind == "OPEN":
             opened.append(i)
         elif kind == "_CLOSE" and (start := opened.pop()) < last_break:
-            tall |= {start, i}
-    return tall
+            multiline |= {start, i}
+    return multiline
 
 
-class _Page:
+class _Printer:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.line: list[str] = []
@@ -70,7 +70,7 @@ class _Page:
         self.brackets += kind in OPENERS
         self.previous, self.block_is_empty = kind, kind == "OPEN"
 
-    def gap(self, text: str) -> None:
+    def line_break(self, text: str) -> None:
         """Line breaks with the comments among them."""
         first, *others = (part.strip() for part in text.split("\n")[:-1])
         if first and self.line:

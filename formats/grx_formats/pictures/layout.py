@@ -1,4 +1,4 @@
-"""A place in the plane for every node of any graph."""
+"""Graph layout: a position in the plane for every node of any graph."""
 
 import math
 from collections import defaultdict, deque
@@ -24,7 +24,7 @@ _MOST_TO_BEND = 300  # edges
 _PIVOTS = 20
 
 
-def flat(graph: Graph, directions: Directions | None) -> Graph:
+def in_plane(graph: Graph, directions: Directions | None) -> Graph:
     """The graph as a drawing in the plane."""
     if graph.points is not None and graph.points.shape[1] == 2:
         return graph
@@ -34,7 +34,7 @@ def flat(graph: Graph, directions: Directions | None) -> Graph:
         directions = directions or graph.directions
         points = _by_directions(graph, directions) if directions else _by_distances(graph)
         curves = [
-            _detour(points, edge) if len(graph.edges) <= _MOST_TO_BEND else None for edge in graph.edges
+            _bypass_arc(points, edge) if len(graph.edges) <= _MOST_TO_BEND else None for edge in graph.edges
         ]
     parts: dict[str, Any] = {"points": points, "curves": tuple(curves)}
     return Graph.unchecked(**vars(graph) | parts)
@@ -128,7 +128,7 @@ def _component(links: Any, size: int) -> Floats:
     return places / (float(np.hypot(*(places[sources] - places[targets]).T).mean()) or 1)
 
 
-def _detour(points: Floats, edge: Ints) -> Floats | None:
+def _bypass_arc(points: Floats, edge: Ints) -> Floats | None:
     """An arc for an edge that would otherwise run through a node."""
     start, end = points[edge]
     if not (length := math.dist(start, end)):
