@@ -118,6 +118,9 @@ ON_TWO_CORES = [
     ("one file of 16,000 graphs, 2 classes", "learn two.ieg out=m.grm"),
     ("one file of 16,000 graphs, 10 classes", "learn symbols.ieg out=m.grm"),
     ("one file of 8,000 graphs", "classify m.grm half.ieg"),
+    ("24,000 graphs", "classify m.grm symbols.ieg half.ieg"),
+    ("64,000 graphs, 10 classes", "learn symbols.ieg symbols.ieg symbols.ieg symbols.ieg out=m.grm"),
+    ("80,000 pairs of 5 nodes", "run data=half.ieg model=prototypes.ieg"),
 ]
 
 
