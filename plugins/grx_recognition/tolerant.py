@@ -67,9 +67,7 @@ class Tolerant(Recognizer):
         return [aligners[name] for name in sorted(aligners, key=lambda name: name == options.get("matcher"))]
 
     def settings(self) -> dict[str, Any]:
-        theirs = (
-            {} if self.matcher is None or isinstance(self._aligner, Nearest) else self._aligner.settings()
-        )
+        theirs = {} if isinstance(self._aligner, Nearest) else self._aligner.settings()
         return super().settings() | theirs
 
     def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:

@@ -43,7 +43,7 @@ def clique_probability(a: Rings, j: int, b: Rings, mapping: Ints, odds: Odds, me
     for edge in range(start - 1, end):
         node = j if edge < start else a.mesh.neighbours[edge]
         for rank in range(_holder_count(b, mapping[node], node == j)):
-            i = _holder(b, mapping[node], node == j, rank)
+            i = mapping[node] if node == j else b.holders[b.holder_offsets[mapping[node]] + rank]
             if memo.stamps[i] != memo.stamps[-1]:
                 total -= _remembered(b, i, memo)
                 memo.terms[i] = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch[0])
@@ -103,7 +103,7 @@ def _local_priors(
         for rank in range(1, len(labels)):
             mapping[u], gain = labels[rank], 0.0
             for holder in range(_holder_count(b, labels[rank], j == u)):
-                i = _holder(b, labels[rank], j == u, holder)
+                i = labels[rank] if j == u else b.holders[b.holder_offsets[labels[rank]] + holder]
                 term = clique_sum(a.mesh, j, b.mesh, i, mapping, odds, memo.scratch[0])
                 gain += term - _remembered(b, i, memo)
             sums[rank] += mismatched + gain / size
@@ -112,20 +112,15 @@ def _local_priors(
 @inlined
 def _holder_count(b: Rings, label: int, central: bool) -> int:
     """How many model cliques have the label at their centre, or else in their ring."""
-    if not 0 <= label < len(b.order):
-        return 0
-    return 1 if central else b.holder_offsets[label + 1] - b.holder_offsets[label]
-
-
-@inlined
-def _holder(b: Rings, label: int, central: bool, rank: int) -> int:
-    return label if central else b.holders[b.holder_offsets[label] + rank]
+    known = (label >= 0) & (label < len(b.order))
+    rings: int = b.holder_offsets[label * known + 1] - b.holder_offsets[label * known]
+    return known * (1 if central else rings)
 
 
 @inlined
 def _remembered(b: Rings, i: int, memo: Memo) -> float:
-    known = memo.stamps[i] == memo.stamps[-1]
-    term: float = memo.terms[i] if known else memo.unrelated[b.mesh.offsets[i + 1] - b.mesh.offsets[i]]
+    own, unrelated = memo.terms[i], memo.unrelated[b.mesh.offsets[i + 1] - b.mesh.offsets[i]]
+    term: float = own if memo.stamps[i] == memo.stamps[-1] else unrelated
     return term
 
 
@@ -133,6 +128,6 @@ def _remembered(b: Rings, i: int, memo: Memo) -> float:
 def _dictionary_size(a: Rings, j: int, b: Rings, odds: Odds) -> float:
     """|Θj|"""
     size = 0.0
-    for length, count in enumerate(b.census):
-        size += count * entries(a.mesh.offsets[j + 1] - a.mesh.offsets[j], length, odds.ordered)
+    for length in range(len(b.census)):
+        size += b.census[length] * entries(a.mesh.offsets[j + 1] - a.mesh.offsets[j], length, odds.ordered)
     return size

@@ -205,7 +205,9 @@ def _reprice(a: Singles, b: Singles, partners: Numbers, prices: Singles) -> None
 def _couple(a: Singles, b: Singles, partners: Numbers, k: int) -> tuple[int, int, np.float32]:
     """The point of a, the point of b and the weight of entry k of `partners`."""
     n, other = a.shape[1], int(np.int64(partners[k]))
-    return (k, other, a[WEIGHT, k]) if k < n else (other, k - n, b[WEIGHT, k - n])
+    i, j = (k, other) if k < n else (other, k - n)
+    ours, theirs = a[WEIGHT, i], b[WEIGHT, j]  # read outside any branch, or numba counts references
+    return i, j, ours if k < n else theirs
 
 
 @inlined
