@@ -25,7 +25,7 @@ class Dot(Format):
 
 
 def _lines(graph: Graph) -> Iterator[str]:
-    directed = any(label is not None for label in graph.edge_labels)
+    directed = graph.directed or any(label is not None for label in graph.edge_labels)
     yield f"{'digraph' if directed else 'graph'} {_quoted(graph.name)} {{"
     if own := _list(None, graph.graph_attributes, **({"class": graph.category} if graph.category else {})):
         yield f"  graph{own};"
@@ -38,7 +38,7 @@ def _lines(graph: Graph) -> Iterator[str]:
     for (u, v), label, attributes in zip(
         graph.edges.tolist(), graph.edge_labels, graph.edge_attributes, strict=True
     ):
-        plain = {"dir": "none"} if directed and label is None else {}
+        plain = {"dir": "none"} if directed and label is None and not graph.directed else {}
         yield f"  {ids[u]} {'->' if directed else '--'} {ids[v]}{_list(label, attributes, **plain)};"
     yield "}"
 

@@ -12,7 +12,7 @@ from grx import Graph, option
 from grx.values import Value
 from grx.values.records import Record, Records, warn_dropped
 from grx_formats import markup
-from grx_formats.interchange import NESTED, Interchange, put_once, unread_markup
+from grx_formats.interchange import NESTED, Interchange, put_once, records_and_mode, unread_markup
 from grx_formats.items import only_graphs, told_apart, warn
 from grx_formats.markup import escaped, required
 
@@ -48,7 +48,8 @@ class GraphMl(Interchange):
             warn(path, NESTED)
         nodes = [(required(node, "id"), keys.values(node)) for node in graph.iter("node")]
         edges = [(required(e, "source"), required(e, "target"), keys.values(e)) for e in graph.iter("edge")]
-        flags = {edge.get("directed", graph.get("edgedefault")) for edge in graph.iter("edge")} - {None}
+        mode = graph.get("edgedefault")
+        flags = {edge.get("directed", mode) for edge in graph.iter("edge")} - {None} or {mode}
         directed = {flag in ("true", "1", "directed") for flag in flags}
         records = Records(graph.get("id", ""), keys.values(graph), nodes, edges)
         return self.graph(records, path, directed, chain(keys.unread, unread_markup(graph, _READ)))
@@ -147,7 +148,7 @@ def _lines(graph: Graph, keys: dict[tuple[str, str, str], str], yed: bool) -> It
     side = 0.0
     if yed and graph.points is not None and graph.points.shape[1] == 2 and len(graph):
         side = min(float(np.ptp(graph.points / 16, axis=0).max()) or _YED_NODE, _YED_NODE)
-    records, mode = graph.to_records(), "directed" if graph.oriented else "undirected"
+    records, mode = records_and_mode(graph)
     name = f' id="{escaped(graph.name)}"' if graph.name else ""
     yield f'<graph{name} edgedefault="{mode}">{data("graph", records.values)}'
     for node, values in records.nodes:

@@ -11,7 +11,7 @@ from grx import Format, Graph, GrxError, Listed, write
 from grx.values import Value
 from grx.values.records import Record, Records
 from grx_formats import markup
-from grx_formats.interchange import NESTED, Interchange, put_once, unread_markup
+from grx_formats.interchange import NESTED, Interchange, put_once, records_and_mode, unread_markup
 from grx_formats.items import only_graphs, told_apart, warn
 from grx_formats.markup import escaped, required
 
@@ -40,7 +40,7 @@ class Gxl(Interchange):
         nodes = [(required(node, "id"), _values(node)) for node in graph.iter("node")]
         edges = [(required(e, "from"), required(e, "to"), _values(e)) for e in graph.iter("edge")]
         mode = graph.get("edgemode")
-        flags = {edge.get("isdirected", mode) for edge in graph.iter("edge")} - {None}
+        flags = {edge.get("isdirected", mode) for edge in graph.iter("edge")} - {None} or {mode}
         directed = {flag in ("true", "directed", "defaultdirected") for flag in flags}
         records = Records(graph.get("id", ""), _values(graph), nodes, edges)
         return self.graph(records, path, directed, unread_markup(graph, _READ))
@@ -108,8 +108,7 @@ def _value(attr: Element) -> Value:
 
 
 def _lines(graph: Graph, name: str) -> Iterator[str]:
-    records = graph.to_records()
-    mode = "directed" if graph.oriented else "undirected"
+    records, mode = records_and_mode(graph)
     yield f'<graph id="{escaped(name)}" edgeids="false" edgemode="{mode}">{_attrs(records.values)}'
     for node, values in records.nodes:
         yield f'  <node id="{escaped(node)}">{_attrs(values)}</node>'

@@ -9,7 +9,9 @@ _LETTER = r"[^\s!-/:-@\[-^`{-~]"
 _WORD = rf"{_LETTER}+(?:\.{_LETTER}+)*"
 _TEXT = r'"(?:[^"\\\n]|\\.)*"?'
 _WHOLE = rf"(?!{_LETTER}|\.{_LETTER})"
-_NO_NODE = rf"{_WHOLE}(?![ \t]*(?:[:\[;\n]|--|-\S*->|at\s*\())"  # what follows could not follow a node's name
+_NO_NODE = (
+    rf"{_WHOLE}(?![ \t]*(?:[:\[;\n]|--|->|-\S*->|at\s*\())"  # what follows could not follow a node's name
+)
 
 
 class GrxLexer(RegexLexer):
@@ -22,7 +24,7 @@ class GrxLexer(RegexLexer):
     tokens: ClassVar = {
         "root": [  # the start of a statement
             (r"\s+", Whitespace),
-            (rf"(graph|grammar|model){_NO_NODE}", Keyword.Declaration, "statement"),
+            (rf"(graph|digraph|grammar|model){_NO_NODE}", Keyword.Declaration, "statement"),
             (rf"where{_NO_NODE}", Keyword, "predicate"),
             (rf"keep{_NO_NODE}|C(?=\s*\()", Keyword, "embedding"),
             (rf"(version|directions|relations|carriers|start){_NO_NODE}", Keyword, "statement"),

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from grx import Format, Graph, option
 from grx.values import Value
 from grx.values.records import Record, Records
+from grx_formats.items import warn
 from grx_formats.markup import fault_at
 
 NESTED = "nested graphs are flattened: which node is in which group is dropped"
@@ -16,13 +17,24 @@ class Interchange(Format):
     """A format of other tools."""
 
     omissions: bool = option(False, "Warn of all that a graph has no place for, as `grx convert` does.")
+    directed: bool = option(True, "Whether to keep the directions of edges that a file calls directed.")
 
     def graph(self, records: Records, path: Path, directed: set[bool], unread: Iterable[str] = ()) -> Graph:
         """`directed` is what the file says of its edges, and `unread` names what is not in the records."""
-        graph = Graph.from_records(records, path)
+        if self.directed and len(directed) > 1:
+            warn(path, "only some edges are directed, so all are read as undirected")
+        graph = Graph.from_records(records, path, self.directed and directed == {True})
         if self.omissions:
-            records.warn_omitted(path, len(graph.edges), graph.oriented, directed, unread)
+            records.warn_omitted(path, len(graph.edges), unread)
         return graph
+
+
+def records_and_mode(graph: Graph) -> tuple[Records, str]:
+    """Other tools may turn an undirected edge round, so curves and IE labels are written as directed too."""
+    records = graph.to_records()
+    if (curved := any(curve is not None for curve in graph.curves)) and not graph.directed:
+        records.mark_undirected()
+    return records, "directed" if graph.directed or graph.directions or curved else "undirected"
 
 
 def put_once(values: Record, name: str, value: Value, source: Element) -> Value:

@@ -54,7 +54,7 @@ class Json(Interchange):
             raise GrxError('expected a graph such as {"points": [[0, 0], [1, 0]], "edges": [[0, 1]]}')
         try:
             if "nodes" not in entry:
-                return _own(entry, path)
+                return _own(entry if self.directed else entry | {"directed": False}, path)
             directed = {bool(entry["directed"])} if "directed" in entry else set()
             return self.graph(_node_link(entry, path), path, directed)
         except KeyError as error:
@@ -103,6 +103,7 @@ def _object(graph: Graph) -> str:
     parts: dict[str, Any] = {key: getattr(graph, key) for key in _NAMES if getattr(graph, key)}
     parts |= {"size": len(graph)} if graph.points is None else {"points": graph.points.tolist()}
     parts |= {"edges": graph.edges.tolist(), "ids": graph.ids}
+    parts |= {"directed": True} if graph.directed else {}
     for key in ("labels", "edge_labels"):
         if any(label is not None for label in getattr(graph, key)):
             parts[key] = [

@@ -50,6 +50,7 @@ class Shape:
 
     @classmethod
     def of(cls, graph: Graph) -> "Shape":
+        graph = graph.undirected()
         given = np.empty((len(graph), 0)) if graph.points is None else graph.points
         points, centre, size, offsets, neighbours = _meshed(frozen(given), graph.edges)
         return cls(graph, Mesh(points, offsets, neighbours, given.shape[1]), centre, size)

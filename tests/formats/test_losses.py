@@ -34,12 +34,9 @@ def graphml(body, mode="undirected", keys=""):
     ("suffix", "text", "lost"),
     [
         ("gxl", gxl(NODES + '<edge id="e" from="a" to="b"/>'), "the id= of <edge>"),
-        ("gxl", gxl(NODES + '<edge from="a" to="b"/>', "directed"), "that edges are directed"),
         ("gxl", gxl('<node id="a"><type xlink:href="#T"/></node>'), "<type>"),
-        ("graphml", graphml(NODES + '<edge source="a" target="b" directed="true"/>'), "are directed"),
         ("graphml", graphml(NODES + '<edge source="a" target="b"/>' * 3), "2 of the edges"),
         ("graphml", graphml('<node id="a" x="1"><port name="p"/></node>'), "<port>; the x= of <node>"),
-        ("json", '{"directed": true, "nodes": [{}, {}], "links": [{"source": 0, "target": 1}]}', "directed"),
     ],
 )
 def test_a_conversion_says_what_it_drops(cli, suffix, text, lost):
@@ -88,16 +85,10 @@ def test_locators_and_nested_graphs_of_gxl():
     assert (graph.ids, graph.attributes[0]) == (("p", "a", "b"), {"page": "a.html"})
 
 
-@pytest.mark.parametrize(
-    ("kind", "lost"),
-    [
-        (networkx.DiGraph, "that edges are directed; 1 of the edges"),
-        (networkx.MultiGraph, ": 1 of the edges"),
-    ],
-)
-def test_what_networkx_holds_and_a_graph_cannot_is_named(kind, lost):
-    with pytest.warns(grx.GrxWarning, match=lost):
-        assert len(grx.Graph.from_networkx(kind([(0, 1), (1, 0)])).edges) == 1
+@pytest.mark.parametrize(("kind", "kept"), [(networkx.MultiDiGraph, 2), (networkx.MultiGraph, 1)])
+def test_what_networkx_holds_and_a_graph_cannot_is_named(kind, kept):
+    with pytest.warns(grx.GrxWarning, match=f": {3 - kept} of the edges"):
+        assert len(grx.Graph.from_networkx(kind([(0, 1), (1, 0), (1, 0)])).edges) == kept
 
 
 @pytest.mark.filterwarnings("error")

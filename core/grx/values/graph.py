@@ -49,6 +49,7 @@ class Graph:
         edge_labels: As `labels`, for each edge.
         edge_attributes: As `attributes`, for each edge.
         curves: For each edge, the points that it passes between its ends, or None if it is straight.
+        directed: Whether each edge leads from its first node to its second; another may then lead back.
         directions: Set on IE graphs alone, which must be valid. Their node i has the IE number i + 1.
         graph_attributes: Attributes of the whole graph.
         name: What messages and files call the graph.
@@ -66,6 +67,7 @@ class Graph:
     edge_labels: tuple[Label | None, ...]
     edge_attributes: tuple[Attributes, ...]
     curves: tuple[Floats | None, ...]
+    directed: bool
     directions: Directions | None
     graph_attributes: Attributes
     name: str
@@ -83,6 +85,7 @@ class Graph:
         edge_labels: Iterable[object] | None = None,
         edge_attributes: Iterable[Mapping[str, object] | None] | None = None,
         curves: Iterable[ArrayLike | None] | None = None,
+        directed: bool = False,
         directions: Directions | None = None,
         graph_attributes: Mapping[str, object] | None = None,
         name: str = "",
@@ -99,7 +102,11 @@ class Graph:
             raise GrxError(f"size={size} is not the number of nodes")
         if edges is None and places is not None:
             listed = delaunay_edges(places)
-        kept, count = _first_listings(listed, size), len(listed)
+        if directed not in (True, False):
+            raise GrxError(f"directed={directed!r}: expected true or false")
+        if directed and directions is not None:
+            raise GrxError("an IE graph cannot be directed: each of its edges is read from both ends")
+        kept, count = _first_listings(listed, size, directed), len(listed)
         edge_labels = _column(edge_labels, count, as_label, None, "edge_labels")
         edge_attributes = _column(edge_attributes, count, as_attributes, NO_ATTRIBUTES, "edge_attributes")
         curves = _column(curves, count, lambda curve: _curve(curve, places), None, "curves")
@@ -116,6 +123,7 @@ class Graph:
             edge_labels=edge_labels,
             edge_attributes=edge_attributes,
             curves=curves,
+            directed=bool(directed),
             directions=directions,
             graph_attributes=as_attributes(graph_attributes),
             name=str(name),
@@ -139,6 +147,7 @@ class Graph:
             edge_labels=blank,
             edge_attributes=(NO_ATTRIBUTES,) * len(edges),
             curves=blank,
+            directed=False,
             directions=None,
             graph_attributes=NO_ATTRIBUTES,
             name="",
@@ -149,9 +158,9 @@ class Graph:
 
     def _keep_edges(self, rows: Ints) -> None:
         """Drop the later listings of edges, and say so if something is lost with them."""
-        columns = {name: getattr(self, name) for name in _EDGE_PARTS}
+        parts = self.edges.tolist(), self.edge_labels, self.edge_attributes, self.curves
         has_data = any(map(self._carries, _EDGE_PARTS))
-        if has_data and (lost := list(conflicting_edges(self.edges.tolist(), *columns.values()))):
+        if has_data and (lost := list(conflicting_edges(*parts, directed=self.directed))):
             u, v = (self.ids[node] for node in self.edges[lost[0][1]])
             warnings.warn(
                 f"{self.name or 'graph'}: two nodes have one edge at most, so parallel edges with other data "
@@ -159,9 +168,19 @@ class Graph:
                 GrxWarning,
                 stacklevel=3,
             )
-        vars(self)["edges"] = frozen(self.edges[rows])
-        for name, column in columns.items():
-            vars(self)[name] = tuple(map(column.__getitem__, rows.tolist()))
+        vars(self).update(self._edges_in(rows))
+
+    def _edges_in(self, rows: Ints) -> dict[str, Any]:
+        columns = {name: tuple(map(getattr(self, name).__getitem__, rows.tolist())) for name in _EDGE_PARTS}
+        return {"edges": frozen(self.edges[rows]), **columns}
+
+    def undirected(self) -> "Graph":
+        """The graph without the directions of its edges. Of two opposite edges, the first stays."""
+        if not self.directed:
+            return self
+        rows = _first_listings(self.edges, self.size, directed=False)
+        changes: dict[str, Any] = {"directed": False} | ({} if rows is None else self._edges_in(rows))
+        return Graph.unchecked(**vars(self) | changes)
 
     @cached_property
     def ids(self) -> tuple[str, ...]:
@@ -200,13 +219,13 @@ class Graph:
 
     @property
     def oriented(self) -> bool:
-        """Whether it matters which end of an edge comes first: some edge has a label or a curve."""
-        return any(part is not None for part in (*self.edge_labels, *self.curves))
+        """Whether it matters which end of an edge comes first: by direction, or for a label or a curve."""
+        return self.directed or any(part is not None for part in (*self.edge_labels, *self.curves))
 
     @staticmethod
-    def from_records(records: Records, place: object) -> "Graph":
-        """The graph that `records` describe. This uses them up. Warnings name the `place`."""
-        name, category, parts = records.take_parts(place)
+    def from_records(records: Records, place: object, directed: bool = False) -> "Graph":
+        """The graph, `directed` or not, that `records` describe. This uses them up. Warnings name `place`."""
+        name, category, parts = records.take_parts(place, directed)
         return Graph(**parts, name=str(place)).called(name, category)
 
     def to_records(self) -> Records:
@@ -224,18 +243,21 @@ class Graph:
     def from_networkx(graph: "networkx.Graph[Any]") -> "Graph":
         """The graph of any kind of networkx `graph`. Positions come from `pos`, or from `x`, `y` and `z`."""
         records = Records.from_networkx(graph)
-        result = Graph.from_records(records, place := graph.name or "graph")
-        records.warn_omitted(place, len(result.edges), result.oriented, {graph.is_directed()})
+        result = Graph.from_records(records, place := graph.name or "graph", graph.is_directed())
+        records.warn_omitted(place, len(result.edges))
         return result
 
     def to_networkx(self) -> "networkx.Graph[Any]":
-        """A networkx graph on the ids, which is directed if this one is `oriented`."""
-        return self.to_records().to_networkx(self.oriented)
+        """A networkx graph on the ids. A `DiGraph` if this one is `oriented`, to keep the order of ends."""
+        records = self.to_records()
+        if self.oriented and not self.directed:
+            records.mark_undirected()
+        return records.to_networkx(self.oriented)
 
     def as_dict(self) -> dict[str, Any]:
         """The parts, and the graph's attributes beside them, in the types of strict JSON."""
         names = "name", "category", "directions", "points", "labels", "attributes", "edges", *_EDGE_PARTS
-        return plain_fields(self, *names) | dict(plain(self.graph_attributes))
+        return plain_fields(self, *names, *["directed"] * self.directed) | dict(plain(self.graph_attributes))
 
     def _repr_svg_(self) -> str:
         return as_text([self], ".svg")
@@ -256,11 +278,11 @@ class Graph:
         edges = set()
         parts = zip(self.edges.tolist(), self.edge_labels, self.edge_attributes, self.curves, strict=True)
         for (u, v), label, attributes, curve in parts:
-            if label is None and u > v:
+            if label is None and u > v and not self.directed:
                 u, v, curve = v, u, None if curve is None else curve[::-1]
             edges.add((u, v, label, attributes, _bytes(curve)))
         nodes = _bytes(self.points), self.labels, self.attributes
-        return *nodes, frozenset(edges), self.directions, self.graph_attributes
+        return *nodes, frozenset(edges), self.directed, self.directions, self.graph_attributes
 
 
 def conflicting_edges(
@@ -269,10 +291,12 @@ def conflicting_edges(
     attributes: Sequence[Mapping[str, object] | None],
     curves: Sequence[Any],
     inverse: Callable[[Label], object] = lambda label: label,
+    directed: bool = False,
 ) -> Iterator[tuple[int, int]]:
     """The pairs of rows of `edges` that join the same nodes with other `labels`, `attributes` or `curves`.
 
-    `inverse` gives a label as it is seen from the other end of its edge.
+    `inverse` gives a label as it is seen from the other end of its edge. `directed` edges conflict only if
+    they lead the same way.
 
     >>> list(conflicting_edges([(0, 1), (1, 0)], ["a", "b"], [None, None], [None, None]))
     [(0, 1)]
@@ -286,7 +310,7 @@ def conflicting_edges(
 
     firsts: dict[tuple[int, int], int] = {}
     for row, (u, v) in enumerate(edges):
-        first = firsts.setdefault((u, v) if u < v else (v, u), row)
+        first = firsts.setdefault((u, v) if directed or u < v else (v, u), row)
         if first != row and carried(first) != carried(row):
             yield first, row
 
@@ -302,8 +326,8 @@ def _edge_table(given: ArrayLike) -> Ints:
     return edges.reshape(-1, 2)
 
 
-def _first_listings(edges: Ints, size: int) -> Ints | None:
-    """The rows that list an edge for the first time, in either direction, or None if all do."""
+def _first_listings(edges: Ints, size: int, directed: bool) -> Ints | None:
+    """The rows that list an edge for the first time, or None if all do."""
     if not len(edges):
         return None
     low, high = np.minimum(edges[:, 0], edges[:, 1]), np.maximum(edges[:, 0], edges[:, 1])
@@ -311,7 +335,7 @@ def _first_listings(edges: Ints, size: int) -> Ints | None:
         row = int(astray.argmax())
         nodes = f"the nodes are 0 to {size - 1}" if size else "there are none"
         raise GrxError(f"edge {row}, {tuple(edges[row].tolist())}, leads to no node: {nodes}")
-    pairs = low * size + high
+    pairs = edges[:, 0] * size + edges[:, 1] if directed else low * size + high
     ordered = np.sort(pairs)
     if not np.count_nonzero(ordered[1:] == ordered[:-1]):
         return None

@@ -37,6 +37,7 @@ def ie_graph(graph: Graph, directions: Directions | int | str | Iterable[str] | 
     """
     if not isinstance(graph, Graph):
         raise GrxError(f"expected a grx.Graph, not {type(graph).__name__}: use grx.read or grx.read_all")
+    graph = graph.undirected()
     if directions is None:
         directions = graph.directions or DEFAULT_DIRECTIONS
     elif not isinstance(directions, Directions):

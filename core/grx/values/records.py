@@ -1,8 +1,8 @@
 """A graph as other tools hold one: nodes and edges with named values, and nothing else.
 
 What grx keeps apart goes under reserved names: `x`, `y` and `z`; `label`, or `label.OUTCOME` for each
-probability of a random one; `curve`; and the graph's `category` and `directions`. An attribute whose own name
-is reserved travels as `attribute.NAME`.
+probability of a random one; `curve`; and the graph's `category`, `directions` and `undirected`. An attribute
+whose own name is reserved travels as `attribute.NAME`.
 """
 
 import json
@@ -30,7 +30,7 @@ Record: TypeAlias = dict[str, Any]
 _AXES = ("x", "y", "z"), ("X", "Y", "Z")
 _NODE_NAMES = frozenset({*_AXES[0], *_AXES[1], "pos", "label", "id"})
 _EDGE_NAMES = frozenset({"label", "curve", "source", "target"})
-_GRAPH_NAMES = frozenset({"name", "category", "directions"})
+_GRAPH_NAMES = frozenset({"name", "category", "directions", "undirected"})
 _OUTCOME, _ESCAPE = "label.", "attribute."
 
 
@@ -67,8 +67,15 @@ class Records:
         course = {} if curve is None else {"curve": tuple(curve.ravel().tolist())}
         self.edges.append((u, v, _label_values(label) | course | _escaped(attributes, _EDGE_NAMES)))
 
-    def take_parts(self, place: object) -> tuple[str, str, dict[str, Any]]:
-        """The name, the category and the other arguments of `Graph`. Warnings name the `place`."""
+    def mark_undirected(self) -> None:
+        """Note that the graph is undirected, for a tool that keeps the order of ends only in a digraph."""
+        self.values["undirected"] = True
+
+    def take_parts(self, place: object, directed: bool = False) -> tuple[str, str, dict[str, Any]]:
+        """The name, the category and the other arguments of a `Graph`, which the source calls `directed`.
+
+        Warnings name the `place`.
+        """
         number = {node: index for index, (node, _) in enumerate(self.nodes)}
         for u, v, _ in self.edges:
             if u not in number or v not in number:
@@ -76,10 +83,12 @@ class Records:
         points = self._take_points(place)
         nodes, edges = [values for _, values in self.nodes], [values for _, _, values in self.edges]
         directions = _take_directions(self.values)
+        marked = directed and self.values.get("undirected") is True and self.values.pop("undirected")
         name, category = str(self.name or self.values.pop("name", "")), str(self.values.pop("category", ""))
         parts = {
             "points": points,
             "edges": [(number[u], number[v]) for u, v, _ in self.edges],
+            "directed": directed and not marked and directions is None,
             "ids": [node for node, _ in self.nodes],
             "labels": [_take_label(values) for values in nodes],
             "attributes": [_unescaped(values) for values in nodes],
@@ -89,16 +98,12 @@ class Records:
         }
         return name, category, parts | {"directions": directions, "graph_attributes": _unescaped(self.values)}
 
-    def warn_omitted(
-        self, place: object, kept: int, oriented: bool, directed: set[bool], unread: Iterable[str] = ()
-    ) -> None:
-        """Warn, naming the `place`, of all that is lost in a graph with `kept` edges, `oriented` or not.
+    def warn_omitted(self, place: object, kept: int, unread: Iterable[str] = ()) -> None:
+        """Warn, naming the `place`, of all that is lost in a graph with `kept` edges.
 
-        `directed` is what the source says of its edges, and `unread` names what never reached the records.
+        `unread` names what never reached the records.
         """
         lost = sorted(set(unread))
-        if self.edges and directed - {oriented}:
-            lost.append(f"that edges are {'undirected' if oriented else 'directed'}")
         if repeats := len(self.edges) - kept:
             lost.append(f"{repeats:,} of the edges, whose ends are already joined")
         if lost:

@@ -42,6 +42,7 @@ class Variant:
     @classmethod
     def of(cls, graph: Graph) -> "Variant":
         """The drawing `graph` as a variant of which every part is certain."""
+        graph = graph.undirected()
         points = np.array(graph.require_points("recognition, except in mode=exact,"))
         curves = [curve for curve in graph.curves if curve is not None]
         lengths = (0 if curve is None else len(curve) for curve in graph.curves)
@@ -133,13 +134,13 @@ class Comparison:
 
 
 def drawing(graph: Graph) -> Graph:
-    """The IE `graph` without its direction labels and the links between its components.
+    """What `graph` draws: no arrows, and of an IE graph no direction labels and no links between components.
 
     >>> drawing(grx.ie_graph(grx.Graph([(0, 0), (4, 0)], edges=[])))
     <Graph 2 nodes, 0 edges>
     """
     if graph.directions is None:
-        return graph
+        return graph if graph.points is None else graph.undirected()
     rows = [row for row, label in enumerate(graph.edge_labels) if label != LINK]
     parts: dict[str, Any] = {
         name: tuple(getattr(graph, name)[row] for row in rows) for name in ("edge_attributes", "curves")

@@ -47,7 +47,7 @@ def graph_of(block: Block, scope: Scope, report: Report, *, warn: bool) -> Graph
     body = Body(block, report)
     scope = scope.within([*body.lines[Declaration], *body.lines[Broken]], report)
     names = {"name": name_of(block.name), "category": name_of(block.category)}
-    if scope.names is None or not body.is_ie():
+    if scope.names is None or body.directed or not body.is_ie():
         return body.graph(None, **names)
     body.put_in_order()
     directions = scope.directions
@@ -78,7 +78,7 @@ class Body:
     """The nodes, edges and other statements of a block. What is wrong is reported and left out."""
 
     def __init__(self, block: Block, report: Report) -> None:
-        self.block, self.report = block, report
+        self.block, self.report, self.directed = block, report, block.head[0] == "digraph"
         self.lines: dict[type, list[Any]] = defaultdict(list)
         for line in block.lines:
             for statement in line if type(line) is list else (line,):
@@ -129,7 +129,7 @@ class Body:
         labels = [label_of(edge.label, report) for edge in self.edges]
         attributes = [attributes_of(edge.attributes, report) for edge in self.edges]
         curves = [curve_of(edge.curve, dimensions, report) for edge in self.edges]
-        if len(ends) > 1 and len({(u, v) if u < v else (v, u) for u, v in ends}) < len(ends):
+        if len(ends) > 1 and len(set(self._pairs(ends))) < len(ends):
             columns: list[list[Any]] = [self.edges, ends, labels, attributes, curves]
             self.edges, ends, labels, attributes, curves = self._without_repeats(columns, directions)
         return Graph.unchecked(  # the constructor's checks were made above, with source positions
@@ -142,6 +142,7 @@ class Body:
             edge_labels=tuple(labels),
             edge_attributes=tuple(attributes),
             curves=tuple([frozen(np.array(curve)) if curve and points else None for curve in curves]),
+            directed=self.directed,
             graph_attributes=attributes_of(self.lines[Setting], report),
             name=name,
             category=category,
@@ -193,6 +194,10 @@ class Body:
             self.edges = list(self._edges_between_known_nodes())
             return self._ends()
 
+    def _pairs(self, ends: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        """The same for two listings of one edge."""
+        return ends if self.directed else [(u, v) if u < v else (v, u) for u, v in ends]
+
     def _edges_between_known_nodes(self) -> Iterator[Edge]:
         for edge in self.edges:
             unknown = [end for end in (edge.source, edge.target) if name_of(end) not in self.number]
@@ -223,10 +228,10 @@ class Body:
             return None if edge_label_problem(label, directions.order) else directions.inverse(label)
 
         edges, ends, labels, attributes, curves = columns
-        for first, row in conflicting_edges(ends, labels, attributes, curves, inverse):
+        for first, row in conflicting_edges(ends, labels, attributes, curves, inverse, self.directed):
             source, _, target, _, _ = edges[row]
             message = f"{source[0]} and {target[0]} are joined twice, by edges that differ"
             help = "two nodes have one edge at most: merge the two, or put a node in the middle of one"
             self.report.add("repeated-edge", source[1], message, help, [edges[first].source[1]])
-        rows = sorted({frozenset(pair): row for row, pair in reversed(list(enumerate(ends)))}.values())
+        rows = sorted({pair: row for row, pair in reversed(list(enumerate(self._pairs(ends))))}.values())
         return [[column[row] for row in rows] for column in columns]

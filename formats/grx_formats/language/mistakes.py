@@ -47,7 +47,7 @@ _BY_KEYWORD = {
     r"<.*[0-9],[0-9]": "write decimals with a point, as in 0.5",
     r"<": "a production stands inside `grammar name { }`, and is `<Name> -> 0.5 { 1: a }`",
     r"start\b\s*[^-:\s]": "in a grammar, write `start <S>` or `start { 1: a; 2: <B>; 1 -s-> 2 }`",
-    r"graph\b": 'graphs stand in .ieg files, as `graph name { }` or `graph "a name" { }`',
+    r"(di)?graph\b": 'graphs stand in .ieg files, as `graph name { }` or `graph "a name" { }`',
     r"(grammar|model)\b": 'grammars stand in .grm files, as `grammar name { }` or `grammar "a name" { }`',
     r"directions\b": "write `directions 8`, or name them clockwise from north: `directions n e s w`",
     r"relations\b": "write each label with its inverse: `relations inside/around, touches`",
@@ -65,13 +65,15 @@ _BY_SHAPE = {
     r"[^\n]*\bvia\b": "one edge may pass through points: `a -- b via (0, 1) (1, 2)`",
     r"(?![^\n]*->)[^\n(=]*\w-\w": 'a name with a hyphen needs quotes, as in "left-foot"',
     r"[^\n]*\bat\b": "a position is `at (0.5, 1)` or `at (0.5, 1, 2)`, with decimal points",
-    r"[^\n(=]*(--|->|<-|\s-\s)": "an edge is `a -- b` or `1 -s-> 2`; each node has a line of its own",
+    r"[^\n(=]*(--|->|<-|\s-\s)": (
+        "an edge is `a -- b` or `1 -s-> 2`, and in a `digraph` `a -> b`; each node has a line of its own"
+    ),
     r"[^\n(]*=": 'a setting is `name = value`; text with spaces or signs needs "quotes"',
     r"": 'a node is `name: label at (x, y)`; a name with spaces or signs needs "quotes"',
 }
 
 _HEADERS = {
-    "ieg": [r"graph\b[^\n;]*\{"],
+    "ieg": [r"(?:di)?graph\b[^\n;]*\{"],
     "grm": [r"(?:grammar|model)\b[^\n;]*\{", r"start\s*[{<]|<[^\n>]*>\s*->"],
 }
 _STATEMENT = re.compile(r"\s*+(?:\}|\Z|<[^\n>]*>\s*->|[^\s,:(){}\[\]-]++\s*+(?::|-|at\b)|keep\b|where\b|C\()")

@@ -21,7 +21,7 @@ def _braces(depth: int) -> str:
 
 
 _BLOCK = re.compile(
-    rf'{_GAP}(?P<header>(?:{_HEADER}{_GAP})*+)(?:graph|grammar|model)\b(?:[^{{}}"#;\n]++|{_TEXT})*+{_braces(3)}'
+    rf'{_GAP}(?P<header>(?:{_HEADER}{_GAP})*+)(?:graph|digraph|grammar|model)\b(?:[^{{}}"#;\n]++|{_TEXT})*+{_braces(3)}'
     r"[^\S\n]*+(?:#[^\n]*+)?(?:\n|\Z)"
 )
 

@@ -35,7 +35,7 @@ def items_of(language: str, report: Report, engine: str | None = None) -> Iterat
 
 
 def _item(block: Block, scope: Scope, report: Report, engine: str | None, learnt: bool) -> object:
-    if block.head[0] == "graph":
+    if block.head[0] in ("graph", "digraph"):
         return graph_of(block, scope, report, warn=engine is not None)
     if block.head[0] == "model":
         return Settings(attributes_of([line for line in block.lines if isinstance(line, Setting)], report))

@@ -64,10 +64,10 @@ def _graph(graph: Graph, shared: Directions | None) -> str:
         labelled=None not in graph.labels,
     )
     if graph.directions is None:
-        own = ["directions none"] if taken_for_ie else []
+        own = ["directions none"] if taken_for_ie and not graph.directed else []
     else:
         own = [] if taken_for_ie and graph.directions == shared else _directions(graph.directions)
-    head = f"graph {name(graph.name) if graph.name else ''}".rstrip()
+    head = f"{'digraph' if graph.directed else 'graph'} {name(graph.name) if graph.name else ''}".rstrip()
     return _block(f"{head}: {name(graph.category)}" if graph.category else head, own + _body(graph, ids))
 
 
@@ -138,7 +138,7 @@ def _body(graph: Graph, ids: list[str]) -> list[str]:
         lines.append(f"{node}{'' if tag is None else ': ' + label(tag)}{place}{_attributes(attributes)}")
     edges = zip(graph.edges.tolist(), graph.edge_labels, graph.curves, graph.edge_attributes, strict=True)
     for (u, v), tag, curve, attributes in edges:
-        arrow = "--" if tag is None else f"-{label(tag)}->"
+        arrow = f"-{label(tag)}->" if tag is not None else "->" if graph.directed else "--"
         via = "" if curve is None else _curve(curve.tolist())
         lines.append(f"{ids[u]} {arrow} {ids[v]}{via}{_attributes(attributes)}")
     return lines

@@ -62,7 +62,8 @@ def draw_layer(axes: Axes, layer: Layer, to_page: Transform, room: float) -> Non
         line = np.concatenate([part for edge in edges for part in (polylines[edge], gap)])
         colour, width = GREY if tone == "plain" else look.colour, min(0.5 + size / 9, size / 3)
         axes.plot(*line.T, color=colour, linestyle=look.dashes, linewidth=width, **style)
-        if heads := [_arrowhead(polylines[e], size) for e in edges if graph.edge_labels[e] is not None]:
+        arrows = (edge for edge in edges if graph.directed or graph.edge_labels[edge] is not None)
+        if heads := [_arrowhead(polylines[edge], size) for edge in arrows]:
             axes.add_collection(PolyCollection(heads, facecolors=colour, linewidths=0, **style))
     for tone, nodes in _by_tone(len(graph), layer.tone, layer.node_tones).items():
         terminals = [node for node in nodes if not isinstance(graph.labels[node], Nonterminal)]
