@@ -1,7 +1,6 @@
 """Random pairs of graphs whose correspondence is known."""
 
 import numpy as np
-from scipy.stats import special_ortho_group
 
 import grx
 
@@ -17,10 +16,18 @@ def jittered_pair(size, seed=0, dimensions=2, jitter=0.05, outliers=0.05, bend=0
     y[:shared] = x[:shared] + rng.normal(0, jitter, (shared, dimensions))
     y += bend * np.sin(np.roll(y, 1, axis=1) * 2 * np.pi / side)
     order = rng.permutation(size)
-    y = 2.5 * y[order] @ special_ortho_group.rvs(dimensions, random_state=rng) + 40
+    y = 2.5 * y[order] @ rotation(dimensions, rng) + 40
     truth = np.argsort(order)
     truth[shared:] = -1
     return record(x), record(y), truth
+
+
+def rotation(dimensions, rng):
+    """A uniformly random one. scipy's differs from version to version for one seed."""
+    q, r = np.linalg.qr(rng.normal(size=(dimensions, dimensions)))
+    q *= np.sign(r.diagonal())
+    q[0] *= np.linalg.det(q)
+    return q
 
 
 def record(points):

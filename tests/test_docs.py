@@ -14,13 +14,13 @@ BLOCK = re.compile(r'^```(\w*)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE |
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
+    names = {"__name__": "__main__"}
     for language, title, text in BLOCK.findall(page.read_text("utf-8")):
         if title:
             (tmp_path / title).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / title).write_text(text, "utf-8")
         elif language == "python":
-            exec(compile(text, str(page), "exec"), names)
+            exec(compile(text, f"<{page.name}>", "exec"), names)
         elif language == "console":
             for command, shown in re.findall(r"^\$ grx (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
                 outcome = cli(*shlex.split(command, comments=True))

@@ -179,12 +179,12 @@ def on_cluster(work: Work, address: str) -> Iterator[tuple[Submit, int]]:
         raise GrxError(f"scheduler={address}: {error}") from error
 
     def submit(task: list[Any]) -> Pending:
-        with _cluster_faults(address):
+        with _cluster_faults(client, address):
             future = client.submit(_Remote.__call__, job, _pickled(task), pure=False)
         return Pending(future.done, partial(result, future))
 
     def result(future: Any) -> Any:
-        with _cluster_faults(address):
+        with _cluster_faults(client, address):
             _wait(client, future, address)
             if not (error := future.exception()):
                 return _received(future.result())
@@ -193,7 +193,7 @@ def on_cluster(work: Work, address: str) -> Iterator[tuple[Submit, int]]:
         raise error
 
     with client:
-        with _cluster_faults(address):  # a task, unlike scattered data, survives the loss of a worker
+        with _cluster_faults(client, address):  # a task, unlike scattered data, survives the loss of a worker
             job = client.submit(pickle.loads, _pickled(_Remote(work)), pure=False)
             threads = sum(client.nthreads().values())
         yield submit, max(threads, 1)
@@ -216,12 +216,12 @@ def _wait(client: Any, future: Any, address: str) -> None:
 
 
 @contextmanager
-def _cluster_faults(address: str) -> Iterator[None]:
+def _cluster_faults(client: Any, address: str) -> Iterator[None]:
     from concurrent.futures import CancelledError
-
-    from distributed.client import ClosedClientError
 
     try:
         yield
-    except (CancelledError, ClosedClientError, OSError) as error:
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError | OSError):
+            raise
         raise GrxError(f"scheduler={address}: the connection to the scheduler was lost") from error

@@ -5,10 +5,9 @@ import json
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.stats import special_ortho_group
 
 import grx
-from benchmarks.synthetic import correct_share, jittered_pair
+from benchmarks.synthetic import correct_share, jittered_pair, rotation
 from grx.values.arrays import standardised
 from grx_matchers.shapes import Shape
 
@@ -31,7 +30,7 @@ def renumbered(graph, order):
 
 def moved(graph, rng):
     dimensions = graph.points.shape[1]
-    turn = special_ortho_group.rvs(dimensions, random_state=rng)
+    turn = rotation(dimensions, rng)
     return graph.replace(
         points=10 ** rng.uniform(-6, 6) * (graph.points @ turn + rng.normal(0, 100, dimensions))
     )
