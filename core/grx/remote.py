@@ -1,6 +1,7 @@
 """Work in other processes: those of a loky pool on this machine, or the workers of a Dask cluster."""
 
 import gc
+import logging
 import os
 import pickle
 import signal
@@ -161,6 +162,9 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
     """Processes that start meanwhile inherit this, so Ctrl-C in a terminal gives no tracebacks of theirs."""
     with ExitStack() as stack:
         if sys.platform != "win32":
+            from multiprocessing import resource_tracker
+
+            resource_tracker.ensure_running()  # or its start, among theirs, would unblock the signal
             before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
         yield
@@ -192,7 +196,11 @@ def on_cluster(work: Work, address: str) -> Iterator[tuple[Submit, int]]:
             raise GrxError(f"scheduler={address}: the same task killed one worker after another") from error
         raise error
 
-    with client:
+    with ExitStack() as stack:
+        log = logging.getLogger("distributed.client")  # its tracebacks would only repeat our errors
+        log.addFilter(brief := lambda record: not record.exc_info)
+        stack.callback(log.removeFilter, brief)
+        stack.enter_context(client)
         with _cluster_faults(client, address):  # a task, unlike scattered data, survives the loss of a worker
             job = client.submit(pickle.loads, _pickled(_Remote(work)), pure=False)
             threads = sum(client.nthreads().values())

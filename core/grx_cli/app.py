@@ -13,6 +13,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as in every file that grx writes
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that workers need
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")  # of tidying up after Ctrl-C
     gc.set_threshold(_YOUNG_OBJECTS)
     status = run(sys.argv[1:])
     if status == _INTERRUPTED:  # do not wait for threads that are deep in a kernel

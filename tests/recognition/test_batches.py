@@ -8,6 +8,7 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
 import grx
@@ -124,12 +125,15 @@ def test_a_full_disk_leaves_the_earlier_file(here, words, out):
     assert {path: path.read_bytes() for path in here.iterdir()} == before
 
 
-def test_ctrl_c_ends_a_batch_with_no_traceback(here):
-    words = sys.executable, "-m", "grx", "classify", "m.grm", *["many.ieg"] * 99
+@pytest.mark.parametrize("processes", [0, 3], ids=["early", "while a worker starts"])
+def test_ctrl_c_ends_a_batch_with_no_traceback(here, processes):
+    words = sys.executable, "-m", "grx", "classify", "m.grm", *["many.ieg"] * 99, "workers=2"
     listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores the signal
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(words, **pipes, preexec_fn=listen, process_group=0) as process:
         process.stdout.read(50_000)
+        while len(psutil.Process(process.pid).children()) < processes:  # two of them track resources
+            assert process.stdout.read(100)
         os.killpg(process.pid, signal.SIGINT)  # as a terminal does
         said = process.communicate()[1]
     assert process.returncode == 130 and said.endswith(b"Interrupted.\n") and b"Traceback" not in said
