@@ -1,13 +1,15 @@
 """`elastic` for recognition: histograms make a shortlist, short warps thin it, and full warps decide."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, takewhile
+from typing import Self
 
 import numpy as np
 
-from grx import Aligner, Comparison, Family, Graph, Variant, option
-from grx.values import Floats, Ints, Singles
+from grx import Aligner, Comparison, Family, Graph, GrxWarning, Pool, Variant, option
+from grx.values import Attributes, Floats, Ints, Label, Singles
 from grx_geometry import kernel, least
 from grx_matchers.elastic import strokes
 from grx_matchers.elastic.cloud import ROWS
@@ -34,9 +36,17 @@ class ElasticAligner(Aligner):
 
     @classmethod
     def suitability(cls, examples: Sequence[Graph]) -> float:
+        """Best for strokes and for large drawings, but a last resort where nodes have labels to go by."""
         flat = [graph for graph in examples if graph.points is not None and graph.points.shape[1] == 2]
         curved = sum("ink" in g.graph_attributes or any(c is not None for c in g.curves) for g in flat)
-        return 2.0 * (2 * curved > len(flat) or max(map(len, flat), default=0) > _FEW_NODES)
+        large = max(map(len, flat), default=0) > _FEW_NODES
+        return 2.0 if 2 * curved > len(flat) or (large and not _are_labelled(flat)) else 0.5 * large
+
+    def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:
+        if _are_labelled(graph for examples in classes for graph in examples):
+            message = "elastic compares only shapes, and ignores the labels; matcher=nodewise uses them"
+            warnings.warn(f"{message}, within its limit of nodes", GrxWarning, stacklevel=2)
+        return self
 
     def merge(self, examples: Sequence[Graph], most: int) -> Family:
         drawings = [Drawing.of(Variant.of(graph)) for graph in examples]
@@ -52,6 +62,21 @@ class ElasticAligner(Aligner):
         query, model = Drawing.of(Variant.of(graph)), Drawing.of(prepared.variants[variant])
         comparison = Pairing.of(query, model, self.rotate).comparison()
         return replace(comparison, remarks=strokes.remarks(graph, prepared.strokes[variant]))
+
+
+def _are_labelled(graphs: Iterable[Graph]) -> bool:
+    """Whether labels or words tell the nodes or the edges apart. Those of ink only describe its shape."""
+    nodes: set[object] = set()
+    edges: set[object] = set()
+    for graph in graphs:
+        if "ink" not in graph.graph_attributes:
+            nodes.update(map(_kind, graph.labels, graph.attributes))
+            edges.update(map(_kind, graph.edge_labels, graph.edge_attributes) if not graph.directions else ())
+    return len(nodes) > 1 or len(edges) > 1
+
+
+def _kind(label: Label | None, attributes: Attributes) -> object:
+    return label or tuple(v for v in attributes.values() if isinstance(v, str) and v[:1].isalpha())
 
 
 class Index:

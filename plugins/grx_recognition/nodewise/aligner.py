@@ -11,11 +11,12 @@ from grx import Aligner, Comparison, Family, Graph, Pool, Variant, option
 from grx.values import Floats, as_attributes, standardised
 from grx_recognition.nodewise.beam import SIZE, Bank, Drawings, Pose, parse_all
 from grx_recognition.nodewise.fitting import Fitter
-from grx_recognition.nodewise.tables import Codes, Noise, certain
+from grx_recognition.nodewise.tables import NODES, Codes, Noise, certain
 
 _DIGITS = 4
 _HALF_FIT = -1.0  # the gain in log-likelihood over a scribble, a node, at which the fit is a half
 _SURVEYED = 12  # classes, and examples of each
+_SURVEYED_NODES = 1000  # of a class: a few large examples tell as much as many small ones
 _STEADY = 1.6  # examples lie in one place if moving them would cut the spread by less than this factor
 
 
@@ -37,7 +38,8 @@ class Nodewise(Aligner):
 
     @classmethod
     def suitability(cls, examples: Sequence[Graph]) -> float:
-        return 1.0
+        """Past the limit, only where no other aligner can serve, so that the error names the limit."""
+        return 1.0 if max(map(len, examples), default=0) <= NODES else 0.25
 
     def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:
         """Position and size count if the examples of a class share them, as they do in a box or on a form."""
@@ -78,7 +80,8 @@ class Nodewise(Aligner):
 
     def _looseness(self, examples: Sequence[Graph]) -> float:
         """The logarithm of how far nodes lie from their partners, as a share of the size."""
-        variant = self._fitter(examples[:: len(examples) // _SURVEYED + 1]).fit(1).variants[0]
+        step = max(len(examples) // _SURVEYED, sum(map(len, examples)) // _SURVEYED_NODES) + 1
+        variant = self._fitter(examples[::step]).fit(1).variants[0]
         size = standardised(variant.points)[2]
         return math.log(variant.spread.mean() / size) if size else 0.0
 

@@ -109,27 +109,29 @@ def _beam(
     joined, kind = apart + m, apart + 2 * m
     stray_edge, no_stray_edge = -math.log(head[STRAY_EDGES]), -math.log1p(-head[STRAY_EDGES])
     readings, totals = np.empty((2, _WIDTH, n), np.int64), np.zeros((2, _WIDTH))
-    moves = np.empty(_WIDTH, np.int64)  # parent * (m + 1) + choice
+    # For each reading and choice, the cost of no edge to any node so far. Edges then need only correct it.
+    unjoined = np.zeros((2, _WIDTH, m + 1))
+    strays = np.zeros((2, _WIDTH), np.int64)
+    moves, neighbours = np.empty(_WIDTH, np.int64), np.empty(n, np.int64)  # a move: parent * (m + 1) + choice
     alone, costs, held = np.empty(m + 1), np.empty(m + 1), 1  # the last choice is to be a stray
     for i in range(n):
-        old, new, count = i % 2, 1 - i % 2, 0
+        old, new, count, degree = i % 2, 1 - i % 2, 0, 0
         _node_costs(points[i], kinds[i], table, head, dimensions, alone)
+        for j in range(i):
+            neighbours[degree] = j
+            degree += links[i, j] >= 0
         for parent in range(held):
-            shared = totals[old, parent]
+            shared = totals[old, parent] + strays[old, parent] * no_stray_edge
             for a in range(m + 1):
-                costs[a] = alone[a]
-            for j in range(i):
-                b, link = readings[old, parent, j], links[i, j]
-                astray = no_stray_edge if link < 0 else stray_edge
+                costs[a] = alone[a] + unjoined[old, parent, a]
+            for k in range(degree):
+                b, link = readings[old, parent, neighbours[k]], links[i, neighbours[k]]
                 if b < 0:
-                    shared += astray
+                    shared += stray_edge - no_stray_edge
                     continue
                 for a in range(m):
-                    costs[a] += table[b, apart + a]
-                for a in range(m if link >= 0 else 0):
                     costs[a] += table[b, joined + a] + _OTHER_EDGE * (0 <= table[b, kind + a] != link)
-                costs[b] = np.inf
-                costs[m] += astray
+                costs[m] += stray_edge - no_stray_edge
             for a in range(m + 1):
                 total = shared + costs[a]
                 if (a == m and not count) or total < (np.inf if count < _WIDTH else totals[new, count - 1]):
@@ -140,6 +142,14 @@ def _beam(
             for j in range(i):
                 readings[new, k, j] = readings[old, parent, j]
             readings[new, k, i] = choice if choice < m else -1
+            strays[new, k] = strays[old, parent] + (choice == m)
+            for a in range(m + 1):
+                unjoined[new, k, a] = unjoined[old, parent, a]
+            if choice < m:
+                for a in range(m):
+                    unjoined[new, k, a] += table[choice, apart + a]
+                unjoined[new, k, choice] = np.inf  # it is taken
+                unjoined[new, k, m] += no_stray_edge
         held = count
     best, odds = totals[n % 2, 0], 0.0
     for k in range(held):

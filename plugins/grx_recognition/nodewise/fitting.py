@@ -15,11 +15,13 @@ from grx_recognition.nodewise.beam import Pose, parse_all
 from grx_recognition.nodewise.tables import NODES, Codes, Noise
 
 _SEEDS = 8  # the examples that are tried as the first variant
+_SEED_NODES = 600  # and the nodes of them all, as each costs a reading of every example
 _ROUNDS = 4
 _RARE = 0.55  # a part that a smaller share of the examples has is left to the strays
-_WORTH = 2.5  # the gain in log-likelihood, for each of its nodes, that a further variant must bring
+_WORTH = 2.5  # the gain in log-likelihood, for each of its parts, that a further variant must bring
 _MANY = 25  # with more examples than this, it must bring more in proportion
 _SPREAD, _PRESENCE = 0.2, 0.9  # what is assumed before any example, the first as a share of the size
+_SPACING = 1.2  # n nodes in d dimensions lie this times n^(-1/d) apart; a wider spread would mix them up
 _OWN_SPREAD = 50.0  # the examples at which a part's own figure weighs as much as the mean of its kind
 _OWN_PRESENCE = 5.0  # the same, for how often it is there
 _REACH = 2.5  # strays within so many spreads of one another may become a node
@@ -53,7 +55,8 @@ class Fitter:
 
     def fit(self, most: int) -> Fit:
         """Start from the most typical example, then add the worst explained while that pays."""
-        tried = np.unique(np.linspace(0, len(self.examples) - 1, _SEEDS).astype(np.int64))
+        count = int(np.clip(_SEED_NODES // max(self.sizes.mean(), 1), 1, _SEEDS))
+        tried = np.unique(np.linspace(0, len(self.examples) - 1, count).astype(np.int64))
         seeds = [self._seed(example) for example in tried]
         costs = parse_all(self.drawings, self.codes.bank(seeds, [Noise()] * len(seeds)), self.pose)[0]
         best = self._converged([seeds[costs.sum(axis=0).argmin()]], Noise())
@@ -64,7 +67,7 @@ class Fitter:
                 [*best.variants, self._seed(int((best.costs - usual).argmax()))], best.noise
             )
             gain = best.costs.sum() - wider.costs.sum()
-            if len(wider.variants) <= len(best.variants) or gain <= worth * (len(wider.variants[-1]) + 1):
+            if len(wider.variants) <= len(best.variants) or gain <= worth * _parts(wider.variants[-1]):
                 break
             best = wider
         return best
@@ -148,7 +151,8 @@ class Fitter:
         size = standardised(points)[2] or 1.0
         misses = (((places - points[mapping]) / size) ** 2).sum(axis=1) / places.shape[1]
         squares = np.bincount(mapping, misses, len(seen))
-        usual = _shrunk(squares.sum(), (seen - 1).sum(), _SPREAD**2, _PRIOR)
+        assumed = min(_SPREAD, _SPACING * max(len(seen), 1) ** (-1 / places.shape[1]))
+        usual = _shrunk(squares.sum(), (seen - 1).sum(), assumed**2, _PRIOR)
         return points, size * np.sqrt(_shrunk(squares, seen - 1, usual, _OWN_SPREAD) * (1 + 1 / seen))
 
     def _edges(self, mapping: Ints, together: Floats) -> tuple[Ints, Floats, Ints, int, int]:
@@ -168,6 +172,11 @@ class Fitter:
             seen[~kept].sum(),
             together.sum() - chances[kept].sum(),
         )
+
+
+def _parts(variant: Variant) -> int:
+    """Its nodes or, in a mesh, its spare edges, which a variant could otherwise learn by heart for free."""
+    return max(len(variant), len(variant.edges) - len(variant)) + 1
 
 
 def _shrunk(total: Any, count: Any, towards: float, weight: float) -> Any:
