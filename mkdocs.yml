@@ -58,6 +58,7 @@ nav:
       - checking.md
       - model-files.md
       - formats.md
+      - points.md
   - API reference:
       - api.md
       - api-plugins.md

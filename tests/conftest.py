@@ -1,3 +1,4 @@
+import errno
 import io
 import json
 import os
@@ -23,6 +24,16 @@ def data():
 def own_cache(tmp_path_factory, monkeypatch):
     """Keep the cache of models out of the user's."""
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """Every output fails at the last moment."""
+
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail)
 
 
 @dataclass

@@ -47,6 +47,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
+def one_line(text: object) -> str:
+    """A user's `text` with its line breaks spelt out, so that it cannot pass for a line of results."""
+    return str(text).replace("\n", "\\n")
+
+
 @contextmanager
 def located(place: object) -> Iterator[None]:
     """A context in which a `GrxError` or an `OSError` becomes a `GrxError` that names the `place` once.
@@ -58,8 +63,8 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise GrxError(f"{place}: {error.strerror or error}") from error
+        raise GrxError(f"{one_line(place)}: {error.strerror or error}") from error
     except GrxError as error:
-        if f"{place}:" in str(error):
+        if f"{one_line(place)}:" in str(error):
             raise
-        raise GrxError(f"{place}: {error}") from error
+        raise GrxError(f"{one_line(place)}: {error}") from error

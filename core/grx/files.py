@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -84,7 +85,8 @@ class Reader:
             graph = self._extracted(item) if isinstance(item, Ink) else item
             if not isinstance(graph, Graph):
                 raise GrxError(f"expected graphs, but found a {type(item).__name__.lower()} item")
-        return graph.called(graph.name or source.path.stem, source.category or graph.category)
+        category = source.category or graph.category or (item.category if isinstance(item, Ink) else "")
+        return graph.called(graph.name or source.path.stem, category)
 
     def _extracted(self, ink: Ink) -> Graph:
         with registry.find("extractor", self.extractor_name).blamed():
@@ -167,6 +169,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
         with located(path):
+            _require_replaceable(target)
             file = draft.open("xb")
         with file:
             with suppress(FileNotFoundError):
@@ -180,11 +183,23 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def require_folder(path: Path) -> None:
-    """Refuse an output that has nowhere to go."""
+def require_writable(path: Path) -> None:
+    """Refuse an output that has nowhere to go, or that may not be replaced."""
     with located(path):
         if not path.parent.is_dir():
             raise GrxError(f"there is no folder {path.parent}")
+        _require_replaceable(target := Path(os.path.realpath(path)))
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def _require_replaceable(target: Path) -> None:
+    """Renaming asks only for the folder's permission, so the file's own is checked here."""
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise GrxError(f"this is a {'folder' if target.is_dir() else 'device or a pipe'}, not a file")
+    if not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):
+        raise GrxError("the file is write-protected; name another, or allow writing to it")
 
 
 def _as_path(given: PathLike) -> Path:

@@ -51,7 +51,7 @@ class ModelFile:
         pool: Pool,
     ) -> None:
         """Write the `model` block, and the `grammar` of each item as workers make them."""
-        files.require_folder(target := Path(self.path))
+        files.require_writable(target := Path(self.path))
         with located(self.path), files.replacing(target) as file:
             file.write(as_text([Settings(_storable(settings))], ".grm").encode())
             for text in pool.map(lambda item: as_text([grammar(item)], ".grm"), items):

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from grx import registry
-from grx.errors import GrxError, located, unknown
-from grx.files import DEFAULT_EXTRACTOR, Reader, require_folder
+from grx.errors import GrxError, counted, located, unknown
+from grx.files import DEFAULT_EXTRACTOR, Reader, require_writable
 from grx.formats import format_for
 from grx.options import Options, option, require_known
 from grx.pool import Pool
@@ -46,17 +46,22 @@ class Call:
     options: dict[str, Any]
     reader: Reader
     errors: list[str] = field(default_factory=list)
-    _found: dict[Path, list[Source]] = field(default_factory=dict, init=False)
+    _found: dict[Path, list[Source | GrxError]] = field(default_factory=dict, init=False)
 
     def report(self, error: GrxError) -> None:
         """Show the `error` of a bad file and go on. The exit status will be 2."""
         self.errors.append(str(error))
         output.error(error)
 
+    @property
+    def shortfall(self) -> str:
+        """A sentence to follow a summary that errors have left incomplete, or else nothing."""
+        return f" This is incomplete: see the {counted(len(self.errors), 'error')}." if self.errors else ""
+
     def protect(self, out: Path | None) -> None:
         """Refuse to replace an earlier result at `out` if some of the inputs could not be used."""
         if self.errors and out and out.exists():
-            raise GrxError(f"{out} is kept as it was, since some samples could not be used")
+            raise GrxError(f"{out} is kept as it was, since some inputs could not be used")
 
     @contextmanager
     def reported(self, name: object) -> Iterator[None]:
@@ -173,8 +178,8 @@ class Command(Options, ABC):
         for name in given.keys() & _OUTPUTS:
             others = [*call.paths, *(path for other, path in given.items() if other != name)]
             with located(out := given[name]):
-                require_folder(out)
                 call.require_apart(out, others)
+                require_writable(out)
                 if name in _PICTURES and format_for(out, "writes") is not format_for(Path("a.svg"), "writes"):
                     raise GrxError(f"{name}= takes an .svg or a .png file")
 

@@ -11,6 +11,8 @@ from functools import cache
 from tempfile import SpooledTemporaryFile
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
+from grx.errors import one_line
+
 if TYPE_CHECKING:  # a command that prints plain lines to a pipe never loads rich
     from rich.console import Console, RenderableType
     from rich.table import Table
@@ -19,7 +21,7 @@ if TYPE_CHECKING:  # a command that prints plain lines to a pipe never loads ric
 
 T = TypeVar("T")
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SPOOL_BYTES = 2**22
 _PATIENCE = 0.5  # seconds of work before a progress bar appears
 _PIPE_WIDTH = 10_000  # so that nothing is folded or cut when no terminal is looking
@@ -83,7 +85,7 @@ def table(columns: Iterable[str], rows: Iterable[Iterable[object]], title: str |
     for column in columns:
         result.add_column(column, overflow="fold")
     for row in rows:
-        result.add_row(*map(printable, row))
+        result.add_row(*(printable(one_line(cell)) for cell in row))
     return result
 
 

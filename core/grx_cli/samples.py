@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -16,14 +16,16 @@ from grx.formats import suffixes
 from grx.interfaces.format import Listed, Part
 from grx.pool import Pool
 from grx.values.graph import Graph
+from grx_cli.folders import inputs_under
 
 R = TypeVar("R")
 
 _MANY_FILES = 64  # with fewer, the graphs of one file are shared out among the workers
 _LISTS = {".cxl"}  # inside a folder, a list would repeat the files beside it
 _NO_GRAPHS = {".grm"}
-_IGNORED = re.compile(r"(?is)\..*|(read_?me|licen[cs]e|copying|notice|changelog|citation|notes?)\.txt")
-_INDEXES = re.compile(r"(?i)labels?|annotations?|meta_?data|manifest|ground.?truth")  # perhaps no graphs
+_INDEXES = re.compile(  # perhaps no graphs
+    r"(?i)(labels?|annotations?|meta_?data|manifest|ground.?truth)\.(csv|tsv|txt|json|npy)"
+)
 
 
 @dataclass(frozen=True)
@@ -131,30 +133,16 @@ def _judged(judge: Callable[[Sample], R], sample: Sample | GrxError) -> R | GrxE
         return error
 
 
-def sources(path: Path) -> list[Source]:
-    """The files that `path` names, lists or contains, in a fixed order."""
+def sources(path: Path) -> list[Source | GrxError]:
+    """The files that `path` names, lists or contains, in a fixed order, and the faults of a folder."""
     if os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
-        readable = suffixes("reads").keys() - _LISTS - _NO_GRAPHS
-        inside = sorted((f for f in files_under(path) if f.suffix.lower() in readable), key=lambda f: f.parts)
-        if not inside:
-            raise GrxError(f"{path}: the folder holds no file that grx reads")
-        depth = len(path.parts)
-        return [
-            Source(
-                Listed(file),
-                file.parts[depth] if len(file.parts) > depth + 1 else file.stem,
-                bool(_INDEXES.fullmatch(file.stem)),
-            )
-            for file in inside
-        ]
+        found = inputs_under(path, suffixes("reads").keys() - _LISTS - _NO_GRAPHS)
+        return [file if isinstance(file, GrxError) else _inside(file, path) for file in found]
     if path.suffix.lower() in _LISTS:
         return [Source(item, item.path.stem) for item in Reader().items(path) if isinstance(item, Listed)]
     return [Source(Listed(path), path.stem)]
 
 
-def files_under(folder: Path) -> Iterator[Path]:
-    """All but hidden files and notes. Links are followed, but not round in a circle."""
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        real = Path(parent).resolve()
-        folders[:] = [f for f in folders if f[0] != "." and not real.is_relative_to((real / f).resolve())]
-        yield from map(Path(parent).joinpath, filterfalse(_IGNORED.fullmatch, files))
+def _inside(file: Path, folder: Path) -> Source:
+    first, *rest = file.relative_to(folder).parts
+    return Source(Listed(file), first if rest else file.stem, bool(_INDEXES.fullmatch(file.name)))

@@ -1,14 +1,16 @@
 """Graphs for Graphviz."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from grx import Distribution, Format, Graph
+from grx import Distribution, Format, Graph, GrxError
 from grx.values import Attributes, Label
 from grx_formats.items import encoded, only_graphs, warn
 
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\0", "&": "&amp;"})
+_UNQUOTABLE = re.compile(r'(?<!\\)\\(?:\\\\)*(?:["\n]|\Z)')  # a backslash that would escape what follows
+_LABEL_ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\0": "\\0", "&": "&amp;"})
 
 
 class Dot(Format):
@@ -34,6 +36,8 @@ def _lines(graph: Graph) -> Iterator[str]:
         place = (
             {} if graph.points is None else {"pos": ",".join(map(repr, graph.points[node].tolist())) + "!"}
         )
+        if label is None and _shown(graph.ids[node]) != graph.ids[node]:  # Graphviz shows the id as a label
+            label = graph.ids[node]
         yield f"  {ids[node]}{_list(label, attributes, **place)};"
     for (u, v), label, attributes in zip(
         graph.edges.tolist(), graph.edge_labels, graph.edge_attributes, strict=True
@@ -46,10 +50,23 @@ def _lines(graph: Graph) -> Iterator[str]:
 def _list(label: Label | None, attributes: Attributes, **own: str) -> str:
     if isinstance(label, Distribution):
         label = ", ".join(f"{outcome}({chance!r})" for outcome, chance in label.items())
-    pairs = [f"{name}={_quoted(text)}" for name, text in {"label": label, **own}.items() if text is not None]
+    own = own if label is None else {"label": _shown(label), **own}
+    pairs = [f"{name}={_quoted(text)}" for name, text in own.items()]
     pairs += [f"{_quoted('data_' + name)}={_quoted(value)}" for name, value in attributes.items()]
     return f" [{', '.join(pairs)}]" if pairs else ""
 
 
-def _quoted(text: object) -> str:
-    return f'"{str(text).translate(_ESCAPES)}"'
+def _shown(label: object) -> str:
+    """Graphviz reads escapes and entities in a label, and nowhere else."""
+    return str(label).translate(_LABEL_ESCAPES)
+
+
+def _quoted(value: object) -> str:
+    """The DOT id that stands for exactly this text."""
+    text = str(value)
+    if "\0" not in text:
+        if not _UNQUOTABLE.search(text):
+            return '"' + text.replace('"', '\\"') + '"'
+        if not {"<", ">"} & set(text):
+            return f"<{text}>"
+    raise GrxError(f"DOT cannot hold the text {text[:40]!r}; write .graphml or .json")

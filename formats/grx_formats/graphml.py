@@ -1,9 +1,10 @@
 """GraphML, with positions as plain `x` and `y` or in yEd's graphics, whose y axis points down."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -27,6 +28,10 @@ _READ = {
 _TYPES = {bool: "boolean", int: "long", float: "double", str: "string", tuple: "vector"}
 _VECTOR = "a vector of numbers"  # GraphML has no such type: it is text, and its key is described so
 _YED_NODE = 30.0  # the side of a node, where the drawing is large enough
+_GRX = "urn:grx"
+_OWN_TYPE = f"{_GRX}}}type"  # of a value that differs from its key in type; other tools ignore it
+
+_ByKey: TypeAlias = dict[tuple[str, str], str]  # by the owner and the name of an attribute
 
 
 class GraphMl(Interchange):
@@ -55,9 +60,10 @@ class GraphMl(Interchange):
         return self.graph(records, path, directed, chain(keys.unread, unread_markup(graph, _READ)))
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
-        keys: dict[tuple[str, str, str], str] = {}
-        body = [line for graph in only_graphs(items, path) for line in _lines(graph, keys, self.yed)]
-        head = [_key(key, *meaning) for meaning, key in keys.items()]
+        graphs = [(graph, *records_and_mode(graph)) for graph in only_graphs(items, path)]
+        types, keys = _common_types(records for _, records, _ in graphs), dict[tuple[str, str], str]()
+        body = [line for one in graphs for line in _lines(*one, types, keys, self.yed)]
+        head = [_key(key, *meaning, types[meaning]) for meaning, key in keys.items()]
         if self.yed:
             head += [
                 f'<key id="y{kind}" for="{kind}" yfiles.type="{kind}graphics"/>' for kind in ("node", "edge")
@@ -98,13 +104,14 @@ class _Keys:
         for data in owner.findall("data"):
             if (key := self.keys.get(required(data, "key"))) is None:
                 raise markup.fault_at(data, f"no <key> has the id {data.get('key')!r}")
+            kind = data.get(_OWN_TYPE, key.type)
             if key.is_graphics:
                 graphics |= _yed_values(data)
                 self.unread.add("yEd's sizes, colours and shapes")
             elif len(data):
                 self.dropped.add(key.name)
-            elif (data.text or "").strip() or key.type == "vector" or markup.is_verbatim(data):
-                values[key.name] = put_once(given, key.name, markup.content(data, key.type), data)
+            elif (data.text or "").strip() or kind == "vector" or markup.is_verbatim(data):
+                values[key.name] = put_once(given, key.name, markup.content(data, kind), data)
             elif key.name in values and key.type == "string":  # elsewhere, no text is no value
                 values[key.name] = ""
         for name in graphics.keys() & values.keys():
@@ -134,13 +141,29 @@ def _yed_values(data: Element) -> Record:
     return values
 
 
-def _lines(graph: Graph, keys: dict[tuple[str, str, str], str], yed: bool) -> Iterator[str]:
+def _common_types(graphs: Iterable[Records]) -> _ByKey:
+    """A name has one key, as other tools require: a double if it mixes numbers, and else text."""
+    found: dict[tuple[str, str], set[type]] = defaultdict(set)
+    for records in graphs:
+        for owner, parts in ("graph", [(records.values,)]), ("node", records.nodes), ("edge", records.edges):
+            for name, kind in {(name, type(value)) for part in parts for name, value in part[-1].items()}:
+                found[owner, name].add(kind)
+    return {
+        key: _TYPES[next(iter(kinds)) if len(kinds) == 1 else float if kinds == {int, float} else str]
+        for key, kinds in found.items()
+    }
+
+
+def _lines(
+    graph: Graph, records: Records, mode: str, types: _ByKey, keys: _ByKey, yed: bool
+) -> Iterator[str]:
     """A graph's elements. The keys that they use are added to `keys`."""
 
     def data(owner: str, values: Record) -> str:
         def element(name: str, value: Value) -> str:
-            key = keys.setdefault((owner, name, _TYPES[type(value)]), f"d{len(keys)}")
-            return markup.element_for(value, "data", f' key="{key}"')
+            key, kind = keys.setdefault((owner, name), f"d{len(keys)}"), _TYPES[type(value)]
+            own = "" if kind == types[owner, name] else f' xmlns:grx="{_GRX}" grx:type="{kind}"'
+            return markup.element_for(value, "data", f' key="{key}"{own}')
 
         graphics = _take_graphics(owner, values, side) if side and owner != "graph" else ""
         return "".join(map(element, values, values.values())) + graphics
@@ -148,7 +171,6 @@ def _lines(graph: Graph, keys: dict[tuple[str, str, str], str], yed: bool) -> It
     side = 0.0
     if yed and graph.points is not None and graph.points.shape[1] == 2 and len(graph):
         side = min(float(np.ptp(graph.points / 16, axis=0).max()) or _YED_NODE, _YED_NODE)
-    records, mode = records_and_mode(graph)
     name = f' id="{escaped(graph.name)}"' if graph.name else ""
     yield f'<graph{name} edgedefault="{mode}">{data("graph", records.values)}'
     for node, values in records.nodes:

@@ -7,10 +7,11 @@ from pathlib import Path
 from grx import Graph, GrxError, GrxWarning, limits
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, newline: str | None = None) -> str:
     limits.require_within(path.stat().st_size, limits.FILE_BYTES, "bytes")
     try:
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig", newline=newline) as file:
+            return file.read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise GrxError(f"line {line} is not UTF-8 text; save the file with the encoding UTF-8") from error
@@ -41,5 +42,5 @@ def named(graphs: Iterable[Graph], path: Path, first: int) -> list[Graph]:
     return [g if g.name else g.called(f"{path.stem}_{i}", g.category) for i, g in enumerate(graphs, first)]
 
 
-def warn(path: Path, message: str) -> None:
+def warn(path: Path | str, message: str) -> None:
     warnings.warn(f"{path}: {message}", GrxWarning, stacklevel=2)

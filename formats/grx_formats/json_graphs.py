@@ -4,15 +4,19 @@ import inspect
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from grx import Directions, Graph, GrxError, Nonterminal, limits
 from grx.errors import located, unknown
 from grx.values.records import Records, storable, warn_dropped
+from grx_formats.dialects import from_cytoscape, resolve_d3
 from grx_formats.interchange import Interchange
 from grx_formats.items import only_graphs, read_text, told_apart
+from grx_formats.points import Points
+from grx_formats.slicer import markups
 
 _KEYS = tuple(inspect.signature(Graph).parameters)
 _NAMES = "name", "category"
@@ -20,8 +24,8 @@ _POINTS = re.compile(r'"points"\s*:[^"]*')
 _NOT_FINITE = "$float"  # strict JSON has no such numbers, so they are written {"$float": "inf"}
 
 
-class Json(Interchange):
-    """Graphs as JSON. The node-link form of networkx and D3 is read too."""
+class Json(Interchange, Points):
+    """Graphs as JSON. Those of networkx, D3 and Cytoscape are read too, and 3D Slicer's markups."""
 
     def read(self, path: Path) -> list[Graph]:
         text = read_text(path)
@@ -37,12 +41,21 @@ class Json(Interchange):
             raise GrxError(
                 f"the nesting is past the limit of {limits.NESTING}, or a number too long"
             ) from error
+        if isinstance(document, dict) and "markups" in document:
+            with _well_typed():
+                return markups(document["markups"], self, path)
         if not isinstance(document, list):
             return [self._read(document, path)]
         if document and isinstance(document[0], list):
             return [Graph(document)]
         if document and isinstance(document[0], dict) and {"x", "y"} <= document[0].keys():
             return [self._read({"nodes": document}, path).replace(edges=None)]
+        if (
+            document
+            and isinstance(document[0], dict)
+            and document[0].keys() & {"data", "elements"} == {"data"}
+        ):
+            return [self._read({"elements": document}, path)]
         graphs = []
         for i, entry in enumerate(document):
             with located(f"entry {i}"):
@@ -52,20 +65,27 @@ class Json(Interchange):
     def _read(self, entry: Any, path: Path) -> Graph:
         if not isinstance(entry, dict) or not entry:
             raise GrxError('expected a graph such as {"points": [[0, 0], [1, 0]], "edges": [[0, 1]]}')
-        try:
+        with _well_typed():
+            entry = from_cytoscape(entry) if "elements" in entry else entry
             if "nodes" not in entry:
                 return _own(entry if self.directed else entry | {"directed": False}, path)
             directed = {bool(entry["directed"])} if "directed" in entry else set()
             return self.graph(_node_link(entry, path), path, directed)
-        except KeyError as error:
-            raise GrxError(f"an edge lacks its {error}") from error
-        except (TypeError, ValueError, AttributeError, OverflowError) as error:
-            raise GrxError(f"a part of the graph has the wrong type: {error}") from error
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         objects = [_object(graph) for graph in only_graphs(items, path)]
         text = objects[0] if len(objects) == 1 else "[" + ", ".join(objects) + "]"
         file.write(f"{text}\n".encode(errors="backslashreplace"))
+
+
+@contextmanager
+def _well_typed() -> Iterator[None]:
+    try:
+        yield
+    except KeyError as error:
+        raise GrxError(f"a node or an edge lacks its {error}") from error
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise GrxError(f"a part of the graph has the wrong type: {error}") from error
 
 
 def _own(entry: dict[str, Any], path: Path) -> Graph:
@@ -84,6 +104,7 @@ def _node_link(entry: dict[str, Any], path: Path) -> Records:
         raise GrxError(
             'expected "nodes" such as {"id": "a"} and "edges" such as {"source": "a", "target": "b"}'
         )
+    resolve_d3(nodes, edges)
     dropped = entry.keys() - {"nodes", "links", "edges", "graph", "directed", "multigraph"}
     records = Records(values=storable(dict(entry.get("graph") or {}), dropped))
     for i, node in enumerate(nodes):

@@ -169,10 +169,11 @@ def _interpolation(pixel: int, pixels: int, cells: int) -> tuple[int, int, float
 
 
 @inner
-def _darkness(image: Grey, flip: int, spread: float) -> tuple[Grey, float]:
+def _darkness(image: Grey, flip: int, spread: float, clean: bool) -> tuple[Grey, float]:
     """The darkness of `image ^ flip`, as if it were evenly lit, and the standard deviation of its noise."""
     height, width = image.shape
     samples, noise = _sample(image, flip, _cell_bounds(height, image), _cell_bounds(width, image))
+    noise = 0.0 if clean else noise
     cells = _background(samples, noise, spread)
     bands, brightest = np.empty((len(cells), width), np.float32), np.float32(1)
     for x in range(width):
@@ -215,12 +216,16 @@ def _ink_level(dark: Grey, noise: float, spread: float) -> float:
 
 
 @kernel
-def subtract_background(image: Grey, light: bool, guess: bool) -> tuple[Grey, float, float]:
-    """The darkness image, the darkness of typical ink, and the noise. `guess` overrides `light`."""
+def subtract_background(image: Grey, light: bool, guess: bool, clean: bool) -> tuple[Grey, float, float]:
+    """The darkness image, the darkness of typical ink, and the noise, which a `clean` image has none of.
+
+    `guess` overrides `light`.
+    """
     darkest, brightest = np.uint8(255), np.uint8(0)
     for y in range(image.shape[0]):
         for x in range(image.shape[1]):
             darkest, brightest = min(darkest, image[y, x]), max(brightest, image[y, x])
     spread = float(brightest - darkest)
-    dark, noise = _darkness(image, 255 * (_is_light_on_dark(image, spread) if guess else light), spread)
+    flip = 255 * (_is_light_on_dark(image, spread) if guess else light)
+    dark, noise = _darkness(image, flip, spread, clean)
     return dark, _ink_level(dark, noise, spread), noise

@@ -15,6 +15,8 @@ from grx_ink.rasterisation import draw, measure
 
 _FAINTEST = 0.14  # of the ink's darkness: the faintest stroke
 _CLEAR = 6  # standard deviations of the noise: with less contrast, the image is downsampled
+_LEAST_TONE = 0.01  # the share of a two-tone image that each shade has at least
+_SPECKLE = 0.002  # the share of pixels unlike all eight neighbours; random ones give 0.004 or more
 _PEN = 3.0  # pixels: the width at which strokes are drawn
 _SIDE = 4000  # pixels: a drawing that would need a longer side is drawn with a wider pen
 
@@ -40,7 +42,9 @@ def from_image(image: Grey, ink: str) -> Raster:
     top = len(image) - 1
     image, row, column = unpadded(image)
     for pixel in 1.0, 2.0, 4.0:
-        dark, level, noise = subtract_background(image, ink == "light", ink == "auto")
+        dark, level, noise = subtract_background(image, ink == "light", ink == "auto", False)
+        if pixel == 1 and noise and level <= _CLEAR * noise and _is_two_tone(image):
+            dark, level, noise = subtract_background(image, ink == "light", ink == "auto", True)
         if level > _CLEAR * noise:
             shift = (pixel - 1) / 2 - BORDER * pixel
             origin = complex(column + shift, top - row - shift)
@@ -49,6 +53,20 @@ def from_image(image: Grey, ink: str) -> Raster:
             break
         image = _halved(image)
     return _BLANK
+
+
+def _is_two_tone(image: Grey) -> bool:
+    """Whether the image has two flat shades and no speckle, so that what seems noise is dense strokes."""
+    darkest, brightest = int(image.min()), int(image.max())
+    margin = (brightest - darkest) // 8
+    dark, light = image <= darkest + margin, image >= brightest - margin
+    if min(dark.mean(), light.mean()) < _LEAST_TONE or (dark | light).mean() < 0.6:
+        return False
+    from scipy import ndimage
+
+    inked = image < (darkest + brightest) / 2
+    around = ndimage.convolve(inked.astype(np.uint8), np.ones((3, 3), np.uint8))
+    return bool(np.mean(around == np.where(inked, 1, 8)) < _SPECKLE)
 
 
 def _halved(image: Grey) -> Grey:

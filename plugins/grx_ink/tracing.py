@@ -39,6 +39,9 @@ class Tracer(Extractor):
         from grx_ink.raster import from_image, from_strokes
 
         raster = from_strokes(ink, self.pen) if ink.image is None else from_image(ink.image, self.ink)
+        if ink.image is not None:
+            origin = complex(*ink.origin) + ink.pixel * raster.origin
+            raster = raster._replace(origin=origin, pixel=ink.pixel * raster.pixel)
         options = self.spur, self.merge, math.radians(self.corner), bends
         places, kinds, sizes, edges, bounds, widths, profile = vectorise(raster.dark, raster[1:], options)
         limits.require_within(len(kinds), limits.NODES, "nodes")

@@ -112,8 +112,7 @@ def test_typed_files_replace_the_pairs_of_a_yaml_file(cli, files):
     assert [(row["pairs"], row["seed"], row["trials"]) for row in rows] == [(None, 1, 1), (None, 2, 1)]
 
 
-def test_results_are_shown_when_they_cannot_be_saved(cli, files):
-    (files / "r.csv").mkdir()
+def test_results_are_shown_when_they_cannot_be_saved(cli, files, full_disk):
     outcome = cli("run", "pairs=pairs.jsonl", "out=r.csv", "--json")
     assert outcome.status == 2 and outcome.json["errors"][0].startswith("r.csv")
     assert outcome.json["results"][0]["correct"] == 1

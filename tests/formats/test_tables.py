@@ -102,3 +102,53 @@ def test_a_count_above_the_points_is_skipped(read):
     assert read("3\nwater\nO 0 0 0\nH 1 0 0\nH 0 1 0").labels == ("O", "H", "H")
     with pytest.raises(grx.GrxError, match="line 1"):
         read("4\nwater\nO 0 0 0\nH 1 0 0\nH 0 1 0")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ,Area,XM,YM\n1,100,0.5,1\n2,107,0.001,-2\n3,114,3,4.25\n",
+        " ,Area,X,Y,XM,YM\n1,9,0.5,1,7,7\n2,9,0.001,-2,7,7\n3,9,3,4.25,7,7\n",
+        "index,axis-0,axis-1\n0.0,1,0.5\n1.0,-2,0.001\n2.0,4.25,3\n",
+        "Image\tCentroid X µm\tCentroid Y µm\tArea µm^2\na b\t0.5\t1\t7\na b\t0.001\t-2\t8\na b\t3\t4.25\t\n",
+        '"x" "y"\n"1" 0.5 1\n"2" 0.001 -2\n"4" 3 4.25\n',
+        '"V1" "V2"\n"1" 0.5 1\n"2" 0.001 -2\n"3" 3 4.25\n',
+        '"","X1","X2"\n"1",0.5,1\n"2",0.001,-2\n"3",3,4.25\n',
+        '"X","x","y"\n1,0.5,1\n2,0.001,-2\n3,3,4.25\n',
+        "city,population,lat,lon\na,900,1,0.5\nb,70,-2,0.001\nc,8,4.25,3\n",
+    ],
+)
+def test_the_headings_of_other_tools(read, text):
+    assert read(text).points.tolist() == POINTS
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("area,mass,age\n1,2,3\n", "'area', 'mass', 'age'.*columns="),
+        ("id,area,mass\n1,2,3\n", "columns="),
+        ("1,0.5,2.5\n2,1.5,3\n7,2,0.5\n", "may number the rows.*columns="),
+        ("axis-0,axis-1,axis-2,axis-3\n1,2,3,4\n", "columns="),
+        ("x;y\n1.200;950\n980;1.100\n", "line 2: the point in 1.200"),
+        ("t # 1\nv 1 C\nv 2 N\ne 1 2 1\n", "vertices and edges"),
+        ("v 1 1\nv 2 5\ne 1 2\n", "vertices and edges"),
+    ],
+)
+def test_coordinates_are_not_guessed(read, text, message):
+    with pytest.raises(grx.GrxError, match=message):
+        read(text)
+
+
+def test_columns_can_be_chosen(read):
+    text = "area,Across,up\n9,1,2\n8,3,4\n"
+    assert read(text, columns="across, up") == read(text, columns="2,3")
+    assert read(text, columns="3,2").points.tolist() == [[2, 1], [4, 3]]
+    with pytest.raises(grx.GrxError, match="no column 'down'"):
+        read(text, columns="across,down")
+
+
+def test_a_short_header_shifts_only_for_the_row_names_of_r(read):
+    assert read("x\ty\n1\t5\t6\n2\t7\t8\n").points.tolist() == [[5, 6], [7, 8]]
+    assert read("frame,x,y,\n1,5,6,0\n2,7,8,0\n").points.tolist() == [[5, 6], [7, 8]]
+    with pytest.raises(grx.GrxError, match="line 2 should have 3 cells"):
+        read("id,x,y\n1,5,5,6\n2,7,5,8\n")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import grx
 from grx.files import Reader
@@ -92,7 +93,7 @@ def test_svg_keeps_the_stroke_width(svg):
     assert graph.edge_attributes[0]["width"] == pytest.approx(6, abs=0.2)
 
 
-def test_an_internal_dtd_is_accepted_but_entities_are_not(svg):
+def test_an_internal_dtd_is_accepted_but_nested_entities_are_not(svg):
     body = f'<path d="M10 10V90H70" {PEN}/>'
     assert census(grx.read(svg(body, "<!DOCTYPE svg [<!ATTLIST path kind CDATA #IMPLIED>]>"))) == (
         2,
@@ -102,12 +103,13 @@ def test_an_internal_dtd_is_accepted_but_entities_are_not(svg):
         0,
     )
     with pytest.raises(grx.GrxError, match="entities"):
-        grx.read(svg(body, '<!DOCTYPE svg [<!ENTITY a "b">]>'))
+        grx.read(svg(body, '<!DOCTYPE svg [<!ENTITY a "b"><!ENTITY c "&a;&a;">]>'))
 
 
 @pytest.mark.parametrize("body", ["<text>A</text>", '<rect width="100" height="100" fill="white"/>'])
 def test_an_svg_without_ink_is_blank(svg, body):
-    assert len(grx.read(svg(body))) == 0
+    with pytest.warns(grx.GrxWarning, match="shows no ink"):
+        assert len(grx.read(svg(body))) == 0
 
 
 @pytest.mark.parametrize("size", ["auto", "1em", "100%", "100px"])
@@ -200,3 +202,145 @@ def test_a_trace_without_commas_is_not_taken_for_a_dot(tmp_path):
     (tmp_path / "a.inkml").write_text(f"<ink><trace>{samples}</trace></ink>")
     with pytest.raises(grx.GrxError, match="line 1: the samples of a trace must be separated by commas"):
         grx.read(tmp_path / "a.inkml")
+
+
+STROKE = f'<path d="M10 10V90H70" {PEN}/>'
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<linearGradient id="g"><stop stop-color="#fff"/><stop offset="1" stop-color="#eee"/>'
+        f'</linearGradient><rect width="100" height="100" fill="url(#g)"/>{STROKE}',
+        f'<path d="M0 0H100V100H0z" opacity=".01"/>{STROKE}',
+        f'<rect width="100" height="100" fill="rgb(255 255 255)"/>{STROKE}',
+        '<path class="a" d="M10 10V90H70"/><style>.a{fill:none;stroke:#000;stroke-width:3}</style>',
+        f'<switch><foreignObject requiredExtensions="x"/>{STROKE}<path d="M0 50H90" {PEN}/></switch>',
+        f'<symbol id="s" viewBox="0 0 200 200"><path d="M20 20V180H140" {PEN}/></symbol>'
+        '<use href="#s" width="100" height="100"/>',
+        f'<path d="M40 10L90 60" {PEN}/><rect width="100" height="100" fill="white"/>{STROKE}',
+        f'<g opacity="0"><path d="M40 10L90 60" {PEN}/></g>{STROKE}',
+        f'<style>g > .x{{display:none}}</style><g><path class="x" d="M40 10L90 60" {PEN}/></g>{STROKE}',
+        f'<filter id="f"><feDropShadow dx="9" dy="-9"/></filter><g filter="url(#f)">{STROKE}</g>',
+        '<path d="M10 10V90H70" fill="none" stroke="teal" stroke-width="1" stroke-opacity=".5"/>',
+    ],
+)
+def test_svg_counts_only_the_strokes_that_show(svg, body):
+    graph = grx.read(svg(body))
+    assert gap(centre_line(graph), dense(L)) < 1
+    assert graph.graph_attributes == {"ink": "strokes", "strokes": 1}
+
+
+@pytest.mark.parametrize(
+    "body, ends",
+    [
+        (f'<path d="M10 50H90" {PEN}/><rect x="40" width="20" height="99" fill="white"/>', [10, 40, 60, 90]),
+        (f'<path d="M10 50H90" {PEN} stroke-dasharray="30 20"/>', [10, 40, 60, 90]),
+        (
+            '<clipPath id="c"><rect width="70" height="99"/></clipPath>'
+            f'<path d="M10 50H90" {PEN} clip-path="url(#c)"/>',
+            [10, 70],
+        ),
+    ],
+)
+def test_svg_strokes_end_where_they_are_hidden(svg, body, ends):
+    graph = grx.read(svg(body))
+    assert sorted(graph.points[:, 0]) == pytest.approx(ends, abs=2)
+    assert graph.points[:, 1] == pytest.approx(-50, abs=0.3) and graph.graph_attributes["strokes"] == 1
+
+
+def test_a_pale_fill_inside_an_outline_is_no_ink(svg):
+    graph = grx.read(svg('<circle cx="50" cy="50" r="30" fill="lightblue" stroke="black"/>'))
+    assert gap(centre_line(graph), dense(RING)) < 1
+
+
+def test_svg_never_opens_another_file(svg, tmp_path):
+    Image.new("L", (9, 9)).save(black := tmp_path / "black.png")
+    body = f'<image href="{black}" width="50" height="50" x="40"/><use href="{tmp_path}/b.svg#a"/>'
+    with pytest.warns(grx.GrxWarning, match="embedded images"):
+        assert gap(centre_line(grx.read(svg(body + STROKE))), dense(L)) < 1
+    with pytest.raises(grx.GrxError, match="refers to a file"):
+        grx.read(svg("&a;", f'<!DOCTYPE svg [<!ENTITY a SYSTEM "{black}">]>'))
+
+
+def test_entities_may_abbreviate_but_not_swell(svg):
+    head = '<!DOCTYPE svg [<!ENTITY pen "fill:none;stroke:#000">]>'
+    assert len(grx.read(svg('<path style="&pen;" d="M10 10V90H70"/>', head))) == 3
+    with pytest.raises(grx.GrxError, match="past the limit"):
+        grx.read(svg("&a;" * 9000, f'<!DOCTYPE svg [<!ENTITY a "{"x" * 9000}">]>'))
+
+
+def context(name, x="", y="", more=""):
+    described = f'<traceFormat><channel name="X" {x}/><channel name="Y" {y}/></traceFormat>'
+    return f'<context xml:id="{name}">{described}{more}</context>'
+
+
+NESTED = (
+    '<definitions><traceGroup xml:id="g"><trace>1 0,2 0,3 0</trace>'
+    "<traceGroup><trace>4 0,5 0</trace><trace>6 0,7 0,8 0</trace></traceGroup></traceGroup></definitions>"
+)
+CM, MM = 'units="cm"', 'units="mm"'
+
+
+@pytest.mark.parametrize(
+    "body, strokes",
+    [
+        (
+            channels("X", "Y", "S") + "<trace>0 0 T,1 0 T,2 0 F,3 0 *,4 0 T,5 0,6 0 ?</trace>",
+            [[0, 1], [4, 5, 6]],
+        ),
+        (channels("X", "Y", "S") + "<trace>0 0 0,1 0 1,2 0 1</trace>", [[1, 2]]),
+        (channels("X", "Y", "F") + '<trace type="indeterminate">0 0 9,1 0 0,2 0 7</trace>', [[0], [2]]),
+        (NESTED + '<traceView traceDataRef="#g" from="1:2" to="2:2:1"/>', [[2, 3], [4, 5], [6]]),
+        (NESTED + '<traceView traceDataRef="#g" from="2"/>', [[4, 5], [6, 7, 8]]),
+        (
+            f"<definitions>{context('a', CM, CM)}{context('b', MM, MM)}</definitions>"
+            '<trace contextRef="#a">1 0,2 0</trace><trace contextRef="#b">30 0,40 0</trace>',
+            [[1, 2], [3, 4]],
+        ),
+        (
+            f'<definitions><context xml:id="c">{channels("T", "X", "Y")}</context>'
+            f'<context xml:id="d" contextRef="#c"><canvas>{channels("X", "Y")}</canvas></context>'
+            '</definitions><trace contextRef="#d">100 1 0,200 3 0</trace>',
+            [[1, 3]],
+        ),
+        (
+            '<context><canvasTransform><mapping type="affine"><affine>0 2 5, 1 0 0</affine></mapping>'
+            "</canvasTransform></context><trace>0 1,0 2</trace>",
+            [[7, 9]],
+        ),
+        (
+            '<trace xml:id="a" continuation="begin">1 0,2 0</trace>'
+            '<trace continuation="end" priorRef="#a">3 0,4 0</trace>',
+            [[1, 2], [2, 3, 4]],
+        ),
+    ],
+)
+def test_inkml_follows_its_specification(inkml, body, strokes):
+    assert inkml(body) == [[[pytest.approx(x), 0] for x in stroke] for stroke in strokes]
+
+
+def test_inkml_channels_may_differ_in_their_unit(inkml):
+    assert np.allclose(inkml(context("a", CM, MM) + "<trace>0 0,1 10</trace>"), [[[0, 0], [1, -1]]])
+
+
+@pytest.mark.parametrize(
+    "body, message",
+    [
+        (NESTED + '<traceView traceDataRef="#g" to="3"/>', "from= and to="),
+        (NESTED + '<traceView xml:id="v" traceDataRef="#v"/>', "past the limit"),
+        ('<trace contextRef="#none">0 0</trace>', "does not define"),
+        ('<context><canvasTransform><mapping type="mathml"/></canvasTransform></context><trace/>', "affine"),
+    ],
+)
+def test_inkml_that_cannot_be_followed_is_refused(inkml, body, message):
+    with pytest.raises(grx.GrxError, match=message):
+        inkml(body)
+
+
+def test_truth_annotations_are_classes(tmp_path, cli):
+    (folder := tmp_path / "ink").mkdir()
+    for n, (truth, trace) in enumerate(2 * [("L", "0 0,0 20,14 20"), ("I", "0 0,0 20")]):
+        note = f'<annotation type="writer">w</annotation><annotation type="truth"> {truth} </annotation>'
+        (folder / f"{n}.inkml").write_text(f"<ink>{note}<trace>{trace}</trace></ink>")
+    assert sorted(cli("learn", folder, f"out={tmp_path}/m.grm", "--json").json["labels"]) == ["I", "L"]

@@ -86,8 +86,7 @@ def test_a_good_writer_is_not_replaced_when_samples_fail(cli):
     assert Path("writer.grm").read_text() == before
 
 
-def test_verdicts_are_shown_when_the_picture_cannot_be_saved(cli):
-    Path("taken.svg").mkdir()
+def test_verdicts_are_shown_when_the_picture_cannot_be_saved(cli, full_disk):
     done = cli("verify", "writer.grm", "test/genuine", "picture=taken.svg", "--json")
     assert (done.status, done.json["count"], len(done.json["errors"])) == (2, 2, 1)
 

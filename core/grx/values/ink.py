@@ -18,6 +18,7 @@ Grey: TypeAlias = NDArray[np.uint8]
 """An image of (rows, columns), from 0 for black to 255 for white."""
 
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601
+_SQUARE, _OBLONG = 1.01, 10  # a ratio of resolutions outside these is rounding, or a damaged header
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -25,8 +26,10 @@ class Ink:
     """An `image`, or a drawing of pen `strokes`, perhaps with their `widths`, and filled `areas`.
 
     An image is (rows, columns) or (rows, columns, channels) of any numeric type, top row first, and is kept
-    as 8-bit grey. The centre of its bottom left pixel is at (0, 0). The y axis points up, in drawings too.
-    A stroke is (n, 2), and one point is a dot. An area is an (n, 2) outline, filled wherever it winds.
+    as 8-bit grey. The centre of its bottom left pixel is at `origin`, and a pixel is `pixel` units wide.
+    The y axis points up, in drawings too. A stroke is (n, 2), and one point is a dot. An area is an (n, 2)
+    outline, filled wherever it winds. An image may come with the `strokes` that drew it, which are then only
+    counted. `category` is the class that the ink is an example of.
 
     >>> grx.Ink(strokes=[[(0, 30), (24, 30)], [(12, 30), (12, 0)]], widths=2)
     <Ink: 2 strokes, 0 areas>
@@ -36,6 +39,9 @@ class Ink:
     strokes: tuple[Floats, ...]
     widths: Floats | None
     areas: tuple[Floats, ...]
+    origin: tuple[float, float]
+    pixel: float
+    category: str
 
     def __init__(
         self,
@@ -43,35 +49,59 @@ class Ink:
         strokes: Iterable[ArrayLike] = (),
         widths: ArrayLike | None = None,
         areas: Iterable[ArrayLike] = (),
+        *,
+        origin: tuple[float, float] = (0.0, 0.0),
+        pixel: float = 1.0,
+        category: str = "",
     ) -> None:
         lines, outlines = _polylines(strokes, "stroke"), _polylines(areas, "area")
-        if image is not None and (lines or outlines):
-            raise GrxError("ink is an image or a drawing, not both")
+        if image is not None and outlines:
+            raise GrxError("ink is an image or a drawing of areas, not both")
+        if not 0 < pixel < np.inf:
+            raise GrxError("the width of a pixel must be finite and above 0")
         vars(self).update(
             image=None if image is None else _grey(image),
             strokes=lines,
             widths=None if widths is None else _widths(widths, len(lines)),
             areas=outlines,
+            origin=tuple(coordinates([origin], "origin", (2,))[0].tolist()),
+            pixel=float(pixel),
+            category=str(category),
         )
 
     @classmethod
     def from_pillow(cls, image: "Image") -> "Ink":
-        """The ink of a Pillow `image` of any mode, turned upright as its EXIF data says."""
-        from PIL import ImageOps
+        """The ink of a Pillow `image` of any mode, turned upright as EXIF says, with square pixels."""
+        from PIL import ExifTags, Image, ImageOps
 
-        limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
-        if image.getexif():
+        across, down = _stretch(image)
+        limits.require_within(round(image.width * across * image.height * down), limits.PIXELS, "pixels")
+        if exif := image.getexif():
+            if exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8):  # a quarter turn
+                across, down = down, across
             image = ImageOps.exif_transpose(image)
         if image.mode == "LAB":
             image = image.getchannel("L")
         elif image.mode != "L" and image.mode[0] not in "IF":  # conversion would clip the deep modes
             image = image.convert("RGBA").convert("LA") if image.has_transparency_data else image.convert("L")
+        if across != down:
+            size = round(image.width * across), round(image.height * down)
+            image = Image.fromarray(_grey(np.asarray(image))).resize(size, Image.Resampling.BILINEAR)
         return cls(np.asarray(image))
 
     def __repr__(self) -> str:
         if self.image is None:
             return f"<Ink: {len(self.strokes)} strokes, {len(self.areas)} areas>"
         return f"<Ink: {self.image.shape[1]} x {self.image.shape[0]} pixels>"
+
+
+def _stretch(image: "Image") -> tuple[float, float]:
+    """The factors for the width and the height that make the pixels square, as those of a fax are not."""
+    stated = (image.info[key] for key in ("dpi", "resolution", "aspect", "jfif_density") if key in image.info)
+    x, y = map(float, next((pair for pair in stated if isinstance(pair, tuple)), (1, 1)))
+    if not (x > 0 and y > 0 and _SQUARE < max(x / y, y / x) < _OBLONG):
+        return 1.0, 1.0
+    return max(y / x, 1.0), max(x / y, 1.0)
 
 
 def _polylines(given: Iterable[ArrayLike], what: str) -> tuple[Floats, ...]:

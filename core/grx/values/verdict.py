@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from grx.errors import one_line
 from grx.values.graph import Graph
 from grx.values.picture import Pair, Panel, Picture
 from grx.values.plain import plain_fields
@@ -78,7 +79,7 @@ class Candidate(Findings, Result):
         """The verdict as the best candidate, with any `remarks`, and the reason on a second line."""
         verdict = self.label if self.fits else f"no class fits; nearest is {self.label}"
         notes = "; ".join([f"score {self.score:.2f}, fit {self.fit:.2f}", *remarks])
-        return f"{verdict} ({notes})\n  {self.reason}"
+        return one_line(f"{verdict} ({notes})") + f"\n  {one_line(self.reason)}"
 
     def __str__(self) -> str:
         return f"{self.label} (score {self.score:.3f}, fit {self.fit:.2f}): {self.reason}"

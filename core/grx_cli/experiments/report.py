@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Self
 
+from grx.errors import one_line
 from grx.values.picture import Picture
 from grx.values.plain import plain
 from grx_cli import output
@@ -54,7 +55,7 @@ class Report:
             if self.keep:
                 self.matches.add(self._described(trial))
             if not self.json:
-                output.say(f"{self._caption(trial)}: {self._verdict(trial)}")
+                output.say(f"{one_line(self._caption(trial))}: {self._verdict(trial)}")
 
     def rows(self) -> list[dict[str, Any]]:
         """For each setting that ran: every option, and the results."""

@@ -89,6 +89,8 @@ def read_yaml(path: Path) -> dict[str, str]:
                     raise GrxError(f"{name} is given twice")
             if value.tag != _NULL:
                 options[name] = ",".join("none" if node.tag == _NULL else node.value for node in items)
+        if not options:
+            raise GrxError("the file sets no option; expected lines such as `matcher: cliques`")
     return options
 
 

@@ -12,7 +12,7 @@ from grx.interfaces.source_format import SourceFormat
 from grx.options import option
 from grx_cli import output
 from grx_cli.command import DONE, REJECTED, Call, Command
-from grx_cli.samples import files_under
+from grx_cli.folders import inputs_under
 
 
 class Check(Command):
@@ -59,17 +59,12 @@ class Check(Command):
         return list(_by_reading(path, reader))
 
 
-def files_in(call: Call, kinds: Container[str]) -> list[Path]:
+def files_in(call: Call, kinds: Container[str], *, strict: bool = True) -> list[Path]:
     """The call's paths, with each folder replaced by its files of the given suffixes."""
-    found = []
+    found: list[Path] = []
     for path in call.paths:
-        if not os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
-            found.append(path)
-            continue
-        inside = [file for file in files_under(path) if file.suffix.lower() in kinds]
-        if not inside:
-            call.report(GrxError(f"{path}: the folder holds no file of the right kind"))
-        found += sorted(inside)
+        is_folder = os.path.isdir(path)  # noqa: PTH112 - Path's raises for a name that is too long
+        found += call.sound(inputs_under(path, kinds, strict=strict)) if is_folder else [path]
     return found
 
 

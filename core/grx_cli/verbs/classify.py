@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grx import files
-from grx.errors import GrxError
+from grx.errors import GrxError, one_line
 from grx.options import option
 from grx.recognition import Model
 from grx.values.graph import Graph
@@ -94,7 +94,7 @@ class Classify(Judging):
             if self.json:
                 output.print_pieces(listed.document(tally.summary(classes) | {"errors": call.errors}))
             elif tally.count > 1:
-                _show_summary(tally.summary(classes))
+                _show_summary(tally.summary(classes), call)
         return REJECTED if tally.unfit else DONE
 
     def judge(self, model: Model, classes: frozenset[str], sample: Sample) -> Result:
@@ -110,7 +110,7 @@ class Classify(Judging):
             then = ", ".join(f"{label} {score:.2f}" for label, score, _ in ranked[1:])
             mislabelled = truth in classes and truth != str(best.label)
             notes = [f"then {then}"] * bool(then) + [f"labelled {truth}"] * mislabelled
-            text = f"{sample.name}: {best.summary(*notes)}"
+            text = f"{one_line(sample.name)}: {best.summary(*notes)}"
         return Result(truth, str(best.label), best.fits, text, sample.graph if self.picture else None)
 
     def draw(self, model: Model, tally: Tally, path: Path) -> None:
@@ -120,8 +120,8 @@ class Classify(Judging):
         files.write(Picture.joined([best.picture() for best in candidates]), path)
 
 
-def _show_summary(summary: dict[str, Any]) -> None:
-    output.say(f"\n{summary['count']} inputs, of which {summary['unfit']} fit no class.")
+def _show_summary(summary: dict[str, Any], call: Call) -> None:
+    output.say(f"\n{summary['count']} inputs, of which {summary['unfit']} fit no class.{call.shortfall}")
     if summary["labelled"]:
         output.say(f"Accuracy: {summary['accuracy']:.2%} ({summary['correct']} of {summary['labelled']}).")
     if confusions := summary["confusions"]:

@@ -3,12 +3,13 @@ from pathlib import Path
 from typing import Any
 
 from grx.errors import GrxError, located, unknown
-from grx.files import write
+from grx.files import require_writable, write
 from grx.formats import format_for, working_formats
 from grx.interfaces.format import Listed
 from grx.options import Options, option
 from grx.values.graph import Graph
 from grx.values.ink import Ink
+from grx.values.settings import Settings
 from grx_cli import output
 from grx_cli.command import DONE, Call, Command
 
@@ -40,13 +41,14 @@ class Writing(Command):
         if self.name is None:
             return found
         if chosen := [entry for entry in found if getattr(entry[0], "name", None) == self.name]:
-            return chosen
+            return [entry for entry in found if isinstance(entry[0], Settings)] + chosen
         with located(path):
             raise unknown("name", self.name, [getattr(item, "name", "") for item, _ in found[:1000]])
 
     def save(self, call: Call, items: list[object], out: Path) -> int:
         if call.errors and not items:
             raise GrxError(f"{out} is not written, as nothing could be read")
+        call.protect(out)
         with located(out):
             options = {k: v for k, v in call.options.items() if k in format_for(out, "writes").declared()}
         write(items, out, **options)
@@ -70,5 +72,6 @@ class Convert(Writing):
         with located(out):
             format_for(out, "writes")
             call.require_apart(out, [source])
+            require_writable(out)
         call.reader.options.setdefault("omissions", True)
         return self.save(call, [item for item, _ in self.contents(call, source)], out)

@@ -36,7 +36,9 @@ class Draw(Writing):
             Panel([ink, Layer(item, "matched")], item.name) if ink and isinstance(item, Graph) else item
             for item, ink in self.contents(call, call.paths[0])
         ]
-        if any(isinstance(item, Settings) for item in items):
+        if self.name is not None:
+            items = [item for item in items if not isinstance(item, Settings)]
+        elif any(isinstance(item, Settings) for item in items):
             panels = (panel for item in items if isinstance(item, Grammar) for panel in _variants(item))
             items = list(islice(panels, limits.PANELS + 1))
         return self.save(call, items, self.out)

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from grx.errors import GrxError
+from grx.errors import GrxError, one_line
 from grx.files import replacing
 from grx.formats import format_for
 from grx.interfaces.source_format import SourceFormat
@@ -25,14 +25,14 @@ class Fmt(Command):
 
     def run(self, call: Call) -> int:
         changed = []
-        for path in files_in(call, _IN_FOLDERS):
+        for path in files_in(call, _IN_FOLDERS, strict=False):
             with call.reported(path):
                 changed += [path] if self._tidy(path) else []
         if self.json:
             output.print_json({"changed": changed, "errors": call.errors})
         else:
             for path in changed:
-                output.say(f"{'Would change' if self.check else 'Changed'} {path}")
+                output.say(f"{'Would change' if self.check else 'Changed'} {one_line(path)}")
         return REJECTED if changed and self.check else DONE
 
     def _tidy(self, path: Path) -> bool:

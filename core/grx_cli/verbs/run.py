@@ -109,6 +109,7 @@ class Run(Command):
         return workloads.synthetic_letters(seed), "letters"
 
     def _save(self, report: Report, rows: list[dict[str, Any]], call: Call) -> None:
+        call.protect(self.out)
         if self.out:
             with located(self.out), files.replacing(self.out) as file:
                 if self.out.suffix.lower() == ".csv":

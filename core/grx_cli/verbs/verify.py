@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grx import files
-from grx.errors import GrxError
+from grx.errors import GrxError, one_line
 from grx.options import option
 from grx.values.graph import Graph
 from grx.values.picture import Picture
@@ -76,7 +76,8 @@ class Verify(Judging):
                 summary = {"count": count, "rejected": rejected, "threshold": threshold, **vars(rates)}
                 output.print_pieces(listed.document(summary | {"errors": call.errors}))
             elif count > 1:
-                output.say(f"\n{count} inputs, of which {rejected} rejected at threshold={threshold:g}.")
+                tally = f"{count} inputs, of which {rejected} rejected at threshold={threshold:g}."
+                output.say(f"\n{tally}{call.shortfall}")
                 for line in str(rates).splitlines():
                     output.say(line)
         return REJECTED if rejected else DONE
@@ -87,7 +88,8 @@ class Verify(Judging):
         if self.json:
             text = output.as_json({"name": name, "truth": truth} | verdict.as_dict())
         else:
-            text = f"{name}: {verdict.outcome}{f' (labelled {truth})' * wrong}\n  {verdict.reason}"
+            heading = f"{name}: {verdict.outcome}{f' (labelled {truth})' * wrong}"
+            text = f"{one_line(heading)}\n  {one_line(verdict.reason)}"
         graph = sample.graph if self.picture else None
         return Result(name, truth, verdict.accepted, verdict.score, wrong, text, graph)
 

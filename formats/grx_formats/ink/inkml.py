@@ -1,148 +1,139 @@
-"""Pen strokes in the W3C's Ink Markup Language."""
+"""Pen strokes in the W3C's Ink Markup Language (Recommendation of 20 September 2011)."""
 
-import math
-import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from grx import Format, Ink, limits
 from grx.values import Floats
+from grx_formats.ink.inkml_contexts import Context, Definitions
+from grx_formats.ink.inkml_samples import pen_down, positions
 from grx_formats.markup import fault_at, parse
 
-_ID = "http://www.w3.org/XML/1998/namespace}id"
-_VALUE = re.compile(
-    r"""\s*([!'"]?)\s*([-+]?\s*(?:\#[0-9A-Fa-f]+|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|[TF*?])"""
-)
-_MOST_CHANNELS = 24  # more than any pen has
-_ORDERS = {"!": 0, "'": 1, '"': 2}  # a value itself, its change, and the change of its change
-_METRES = {
-    "m": 1,
-    "cm": 0.01,
-    "mm": 0.001,
-    "himetric": 1e-5,
-    "in": 0.0254,
-    "pt": 0.0254 / 72,
-    "pc": 0.0254 / 6,
-}
+_DATA = "trace", "traceGroup", "traceView"
+_VIEWED = 100_000  # traces and groups that views may show
 
 
-@dataclass(frozen=True)
-class _Layout:
-    """Which values of a sample are x and y, and what they must be multiplied by."""
+class _Span(NamedTuple):
+    """Some samples of a trace."""
 
-    channels: tuple[int, int] = (0, 1)
-    signs: tuple[int, int] = (1, -1)
-    aspect: float = 1.0  # a unit of y in units of x
+    trace: Element
+    samples: range
+
+
+_Selection: TypeAlias = "_Span | list[_Selection]"
 
 
 class InkML(Format):
-    """InkML. All the traces of a file are one drawing."""
+    """InkML. All the traces of a file are one drawing, and its `truth` annotation is the class."""
 
     def read(self, path: Path) -> Iterator[Ink]:
         document = parse(path, "ink")
-        named = {name: e for e in document.iter() for name in (e.get(_ID), e.get("id")) if name}
-        yield Ink(strokes=list(_strokes(document, _Layout(), named)) + list(_viewed(document, named)))
+        yield Ink(strokes=list(_Drawing(document).strokes()), category=_truth(document))
 
 
-def _strokes(elements: Iterable[Element], layout: _Layout, named: dict[str, Element]) -> Iterator[Floats]:
-    for element in elements:
-        if element.tag in ("context", "traceFormat"):
-            layout = _described(element, layout, named, set())
-        elif element.tag == "definitions" and len(formats := element.findall("traceFormat")) == 1:
-            layout = _described(formats[0], layout, named, set())
-        elif element.tag == "traceGroup":
-            yield from _strokes(element, _referred(element, layout, named, set()), named)
-        elif element.tag == "trace" and element.get("type") != "penUp":
-            own = _referred(element, layout, named, set())
-            yield _samples(element, own.channels) * (own.signs[0], own.signs[1] * own.aspect)
+def _truth(element: Element) -> str:
+    """The class of the whole drawing, which may also be stated on a group that holds all of it."""
+    for note in element.findall("annotation"):
+        if note.get("type") == "truth" and (truth := (note.text or "").strip()):
+            return truth
+    parts = [child for child in element if child.tag in _DATA]
+    return _truth(parts[0]) if len(parts) == 1 else ""
 
 
-def _viewed(document: Element, named: dict[str, Element]) -> Iterator[Floats]:
-    """The traces that are only defined, and then shown by a <traceView>."""
-    views = {named.get(view.get("traceDataRef", "").removeprefix("#")) for view in document.iter("traceView")}
-    return _strokes((e for e in document.iterfind("definitions/*") if e in views), _Layout(), named)
+class _Drawing:
+    def __init__(self, document: Element) -> None:
+        self.document, self.definitions = document, Definitions(document)
+        self.contexts: dict[Element, Context] = {}
+        self._note_contexts(document, self.definitions.default)
+        self.defined = {trace for part in document.iter("definitions") for trace in part.iter("trace")}
+        self.viewed = 0
+
+    def strokes(self) -> Iterator[Floats]:
+        """In the unit of the first trace that has one."""
+        common = None
+        ends: dict[Element | None, Floats] = {}
+        for trace, samples in self._shown():
+            context = self.contexts[trace]
+            points, unit = context.placed(positions(trace, context.names))
+            common = common or unit
+            if unit and common and unit != common:
+                points *= unit / common
+            part = slice(samples.start, samples.stop)
+            points, down = points[part], pen_down(trace, context.names)
+            runs = [points] if down is None else _runs(points, down[part])
+            prior = ends.get(self.definitions.target(trace, "priorRef"))
+            if prior is not None and runs and (down is None or down[0]):  # the pen was not lifted
+                runs[0] = np.concatenate([prior, runs[0]])
+            if runs and (down is None or down[-1]):
+                ends[trace] = runs[-1][-1:]
+            yield from (run for run in runs if len(run))
+
+    def _note_contexts(self, parent: Element, context: Context) -> None:
+        for element in parent:
+            if element.tag in ("context", "traceFormat") and parent.tag != "definitions":
+                context = self.definitions.changed(element, context)
+            elif element.tag == "definitions":
+                self._note_contexts(element, context)
+            elif element.tag == "traceGroup":
+                self._note_contexts(element, self.definitions.inherited(element, context))
+            elif element.tag == "trace":
+                self.contexts[element] = self.definitions.inherited(element, context)
+
+    def _shown(self) -> Iterable[_Span]:
+        """Every trace outside the definitions, and as much of those inside as a view shows."""
+        whole = range(limits.FILE_BYTES)
+        spans = [_Span(trace, whole) for trace in self.contexts if trace not in self.defined]
+        for element in self.document if self.defined else ():  # other views only annotate what is drawn
+            if element.tag in _DATA:
+                found = _flattened(self._selected(element, 0))
+                spans += [
+                    span for span in found if span.trace in self.defined and span.trace in self.contexts
+                ]
+        return dict.fromkeys(span for span in spans if span.trace.get("type") != "penUp")
+
+    def _selected(self, element: Element, depth: int) -> _Selection:
+        self.viewed += 1
+        limits.require_within(self.viewed, _VIEWED, "viewed traces")
+        limits.require_within(depth, limits.NESTING, "levels of <traceView>")
+        if element.tag == "trace":
+            return _Span(element, range((element.text or "").strip().rstrip(",").count(",") + 1))
+        if (target := self.definitions.target(element, "traceDataRef")) is None:
+            return [self._selected(child, depth + 1) for child in element if child.tag in _DATA]
+        whole = self._selected(target, depth + 1)
+        try:
+            first, last = ([int(n) for n in element.get(end, "").split(":") if n] for end in ("from", "to"))
+            return _between(whole, first, last)
+        except ValueError as error:
+            raise fault_at(
+                element, "from= and to= must count from 1, within what the view refers to"
+            ) from error
 
 
-def _referred(element: Element, layout: _Layout, named: dict[str, Element], seen: set[str]) -> _Layout:
-    """`layout` as changed by whatever `element` refers to."""
-    for reference in ("contextRef", "inkSourceRef", "traceFormatRef"):
-        name = element.get(reference, "").removeprefix("#")
-        if name in named and name not in seen and len(seen) < limits.NESTING:
-            seen.add(name)
-            layout = _described(named[name], layout, named, seen)
-    return layout
+def _between(whole: _Selection, first: list[int], last: list[int]) -> _Selection:
+    """From the place `first` to the place `last`, inclusive. Each index of a place goes one level deeper."""
+    size = len(whole.samples if isinstance(whole, _Span) else whole)
+    start, stop = first[0] if first else 1, last[0] if last else size
+    if (first or last) and not 1 <= start <= stop <= size:
+        raise ValueError
+    if isinstance(whole, _Span):
+        return whole._replace(samples=whole.samples[start - 1 : stop])
+    return [
+        _between(whole[n - 1], first[1:] * (n == start), last[1:] * (n == stop))
+        for n in range(start, stop + 1)
+    ]
 
 
-def _described(element: Element, layout: _Layout, named: dict[str, Element], seen: set[str]) -> _Layout:
-    """`layout` as changed by a context, an ink source or a trace format."""
-    layout = _referred(element, layout, named, seen)
-    for described in element.iter("traceFormat"):
-        channels = {(c.get("name") or "").upper(): (i, c) for i, c in enumerate(described.iter("channel"))}
-        if not {"X", "Y"} <= channels.keys():
-            raise fault_at(described, "the trace format has no channels X and Y")
-        (x, across), (y, down) = channels["X"], channels["Y"]
-        signs = (
-            -1 if across.get("orientation") == "-ve" else 1,
-            1 if down.get("orientation") == "-ve" else -1,
-        )
-        layout = replace(layout, channels=(x, y), signs=signs)
-    steps = {
-        p.get("channel"): _step(p) for p in element.iter("channelProperty") if p.get("name") == "resolution"
-    }
-    if steps.get("X") and steps.get("Y"):
-        layout = replace(layout, aspect=steps["Y"] / steps["X"])
-    return layout
+def _flattened(selection: _Selection) -> list[_Span]:
+    return (
+        [selection] if isinstance(selection, _Span) else [s for part in selection for s in _flattened(part)]
+    )
 
 
-def _step(resolution: Element) -> float:
-    """The length of one unit of a channel, or 0 if the file does not say."""
-    unit = _METRES.get(resolution.get("units", "").removeprefix("1/"), 1)
-    try:
-        step = unit / float(resolution.get("value", ""))
-    except (ValueError, ZeroDivisionError):
-        return 0.0
-    return step if 0 < step < math.inf else 0.0
-
-
-def _samples(trace: Element, channels: tuple[int, int]) -> Floats:
-    samples = [sample for sample in (trace.text or "").split(",") if sample and not sample.isspace()]
-    if len(samples) == 1 and len(samples[0].split()) > _MOST_CHANNELS:
-        raise fault_at(trace, "the samples of a trace must be separated by commas, as in 10 20, 11 22")
-    x, y = channels
-    try:  # most files hold plain numbers
-        points = np.array([(float(values[x]), float(values[y])) for values in map(str.split, samples)])
-    except (ValueError, IndexError):
-        rows = [_values(trace, number, sample, max(channels)) for number, sample in enumerate(samples, 1)]
-        points = np.array([list(_decoded([row[channel] for row in rows])) for channel in channels]).T
-    if not (finite := np.isfinite(points.reshape(-1, 2)).all(axis=1)).all():
-        raise fault_at(trace, f"sample {finite.argmin() + 1} of the trace has no finite position")
-    return points.reshape(-1, 2)
-
-
-def _values(trace: Element, number: int, sample: str, last: int) -> list[tuple[str, str]]:
-    """The prefix and the text of each value of a sample, up to the channel `last`."""
-    values, place, sample = [], 0, " ".join(sample.split())
-    while found := _VALUE.match(sample, place):
-        values.append((found[1], found[2].replace(" ", "")))
-        place = found.end()
-    if len(values) <= last or (place < len(sample) and len(values) == last + 1):
-        raise fault_at(trace, f"sample {number} of the trace, {sample[:40]!r}, lacks a number for X or Y")
-    return values
-
-
-def _decoded(values: list[tuple[str, str]]) -> Iterator[float]:
-    """The positions that a channel's values stand for. A prefix holds until the next one."""
-    order, position, change, given = 0, 0.0, 0.0, 0.0
-    for prefix, text in values:
-        order = _ORDERS.get(prefix, order)
-        if text in "TF?":
-            given = math.nan
-        elif text != "*":  # which repeats the value before
-            given = float.fromhex(text.replace("#", "0x")[:200]) if "#" in text else float(text)
-        change = (given - position, given, change + given)[order]
-        position = position + change if order else given
-        yield position
+def _runs(points: Floats, down: list[bool]) -> list[Floats]:
+    """The stretches in which the pen is down."""
+    changes = np.flatnonzero(np.diff([False, *down, False]))
+    return [points[start:stop] for start, stop in changes.reshape(-1, 2)]

@@ -1,145 +1,133 @@
-"""The strokes and filled shapes of SVG drawings, through svgelements."""
+"""SVG drawings, as a browser shows them.
 
-import io
+A renderer draws the page. If the picture shows pen strokes and nothing else, the ink is their centre lines,
+which are exact and can be counted. Otherwise the ink is the picture, and is traced like a scan. A drawing
+that has only dark lines, and nothing that could hide them, need not be drawn.
+"""
+
+import math
 import re
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from grx import Format, GrxError, Ink, limits
-from grx.values import Floats
-from grx_formats.ink.painting import Drawn, painted
-from grx_formats.markup import fault_at, parse
+from grx_formats.ink.rendering import render
+from grx_formats.ink.svg_paths import SHAPES, Outline, Page, mentions, page_of
+from grx_formats.items import warn
+from grx_formats.markup import parse
 
-_SHAPES = {"path", "line", "polyline", "polygon", "rect", "circle", "ellipse"}
-_DRAWN = _SHAPES | {"svg", "g", "a", "switch", "defs", "symbol", "use", "style"}
-_STRAY = re.compile(r"[^\s\d.,+\-emzlhvcsqta]", re.IGNORECASE)
-_CONTEXTUAL = re.compile("auto|em|ex|v[wh]")  # a size that only a web page around the drawing can give
-_IDLE_CSS = re.compile(r"!\s*important|(?<![\w-])[\w-]+\s*:\s*inherit")  # which svgelements misreads
-_MALFORMED = (ValueError, TypeError, AttributeError, IndexError, ArithmeticError)  # what svgelements raises
-_COPIES = 100_000  # elements that <use> may add
-_STEPS = np.linspace(0, 1, 17)[1:, None]  # where a Bézier curve is sampled
-_BERNSTEIN = {
-    3: np.hstack([(1 - _STEPS) ** 2, 2 * _STEPS * (1 - _STEPS), _STEPS**2]),
-    4: np.hstack(
-        [(1 - _STEPS) ** 3, 3 * _STEPS * (1 - _STEPS) ** 2, 3 * _STEPS**2 * (1 - _STEPS), _STEPS**3]
-    ),
-}
+_NO_INK = {"text", "image", "feImage", "foreignObject", "metadata", "script"}  # and so no file is opened
+_REFERENCE = re.compile(r"url\(\s*['\"]?(#[^'\")\s]+)")
+_COPIES = 100_000  # elements that references may add
+_ROUND_PEN = "*{stroke-linecap:round!important;stroke-linejoin:round!important}"
+_PEN = 1.5  # pixels: the least width of a stroke in the first picture
+_FIRST_SIDES = 128, 1024  # pixels: the least and the most for the page in the first picture
+_LAST_SIDES = 400, 3000  # and for the ink in the picture that is traced
+_TRACED_PEN = 4  # pixels: the width that the thinnest stroke should have there
+_PALER = 0.15  # a fill that is lighter than its outline by this much is no ink
 
 
 class Svg(Format):
-    """SVG drawings. Strokes and filled shapes are ink; text and embedded images are ignored."""
+    """SVG drawings. All that is painted is ink, but for text and embedded images."""
 
     def read(self, path: Path) -> Iterator[Ink]:
-        import svgelements
-
-        document = parse(path, "svg")
-        embeds = document.find(".//image") is not None
-        for side in "width", "height":
-            if _CONTEXTUAL.search(document.get(side, "")):
-                del document.attrib[side]
-        try:
-            _keep_drawn(document)
-            _check_copies(document)
-            drawing = svgelements.SVG.parse(io.BytesIO(tostring(document)), reify=False, on_error="raise")
-            with np.errstate(all="ignore"):  # Ink refuses what is not finite
-                shapes = (e for e in drawing.elements() if isinstance(e, svgelements.Shape) and _is_shown(e))
-                drawn = [Drawn(shape, lines) for shape in shapes if (lines := _polylines(shape))]
-                ink = painted(_on_page(drawn, drawing))
-        except _MALFORMED as error:
-            raise _first_fault(parse(path)) from error
-        if embeds and not (ink.strokes or ink.areas):
-            raise GrxError(
-                "the drawing has only an embedded image, which grx does not read; export it as PNG"
+        document = parse(path, "svg", abbreviations=True)
+        tags = {element.tag for element in document.iter()}
+        _keep_ink(document)
+        _check_copies(document)
+        ink = _ink(document, page_of(document))
+        if "image" in tags:
+            if ink is None:
+                raise GrxError(
+                    "the drawing has only an embedded image, which grx does not read; export it as PNG"
+                )
+            warn(path, "embedded images are left out; to read them, export the drawing as PNG")
+        elif ink is None and tags & {"text", *SHAPES}:
+            warn(
+                path,
+                "the drawing shows no ink" + "; text is not read, so turn it into paths" * ("text" in tags),
             )
-        yield ink
+        yield ink or Ink()
 
 
-def _first_fault(document: Element) -> GrxError:
-    """svgelements does not say where it failed, so try each path and transform alone."""
-    import svgelements
+def _ink(document: Element, page: Page) -> Ink | None:
+    stroked = [outline for outline in page.outlines if outline.width]
+    lines = [line for outline in stroked for line in outline.lines]
+    widths = [outline.width for outline in stroked for _ in outline.lines]
+    if page.is_plain:
+        return Ink(strokes=lines, widths=widths)
+    thinnest, side = min(widths, default=math.inf), float(np.ptp(page.box, axis=0).max())
+    pixel = float(np.clip(thinnest / _PEN, side / _FIRST_SIDES[1], side / _FIRST_SIDES[0]))
+    _restyle(stroked, _PEN * pixel)
+    first = render(document, page.box, pixel, _ROUND_PEN)
+    if not first.ink.any():
+        return None
+    shares = first.shares_shown(lines)
+    strokes, widths = list(compress(lines, shares > 0.5)), list(compress(widths, shares > 0.5))
+    if not first.shows_only(strokes, widths):
+        strokes = []
+    elif (shares[shares > 0.5] == 1).all():
+        return Ink(strokes=strokes, widths=widths if page.has_pen else None)
+    box = first.inked_box(page.box)
+    side = float(np.ptp(box, axis=0).max())
+    pixel = float(np.clip(thinnest / _TRACED_PEN, side / _LAST_SIDES[1], side / _LAST_SIDES[0]))
+    _restyle(stroked, _PEN * pixel)
+    css = "" if mentions(document, "stroke-dasharray") else _ROUND_PEN  # which would close the gaps
+    return render(document, box, pixel, css, first.paper).as_ink(strokes)
 
-    for element in document.iter():
-        for name, read in ("d", svgelements.Path().parse), ("transform", svgelements.Matrix):
-            try:
-                read(_checked(element.get(name, ""), name))
-            except _MALFORMED:
-                return fault_at(element, f"the {name}= of this <{element.tag}> is malformed")
-    return GrxError("a path, a length or a colour of the drawing is malformed")
+
+def _restyle(stroked: list[Outline], least_width: float) -> None:
+    """Widen hairlines until they show, and empty the shapes that are paler than their outline."""
+    for outline in stroked:
+        style = [outline.style.strip("; \t\n")]
+        if outline.fixed or outline.width < least_width:  # resvg does not know non-scaling strokes
+            style.append(f"stroke-width:{max(outline.width, least_width) / outline.scale}")
+        if outline.fill_contrast > _PALER:
+            style.append("fill:white")
+        outline.element.set("style", ";".join(filter(None, style)))
 
 
-def _checked(text: str, name: str) -> str:
-    """svgelements would end a path at a stray character, without a word."""
-    if name == "d" and _STRAY.search(text):
-        raise ValueError(text)
-    return _IDLE_CSS.sub("", text) if name == "style" else text
+def _keep_ink(element: Element) -> None:
+    """Drop what is no ink, foreign attributes, and references to other files."""
+    named = {name.rpartition("}")[2]: value for name, value in element.items() if name.endswith("}href")}
+    named |= {name: value for name, value in element.items() if "}" not in name}
+    element.attrib = {name: value for name, value in named.items() if name != "href" or value[:1] == "#"}
+    if element.tag == "symbol" and "viewBox" not in element.attrib:
+        element.attrib.setdefault("overflow", "visible")  # or half of a stroke along its edge is cut off
+    if element.tag == "switch":
+        element.tag, element[:] = "g", [child for child in element if _is_supported(child)][:1]
+    element[:] = [child for child in element if child.tag not in _NO_INK]
+    for child in element:
+        _keep_ink(child)
 
 
-def _keep_drawn(element: Element) -> None:
-    """Leave only what can be ink, without namespaces. A symbol is drawn only where it is used."""
-    element.attrib = {
-        name.rpartition("}")[2]: _checked(value, name)
-        for name, value in element.items()
-        if name[0] != "#" and ("}" not in name or name.endswith("}href")) and value != "inherit"
-    }
-    if element.tag == "style":
-        element.text = _IDLE_CSS.sub("", element.text or "")
-    element[:] = [child for child in element if child.tag in _DRAWN]
-    for place, child in enumerate(element):
-        _keep_drawn(child)
-        if child.tag == "symbol":
-            element[place] = Element("defs")
-            element[place].append(child)
-        child.tag = "g" if child.tag in ("a", "switch", "symbol") else child.tag
+def _is_supported(choice: Element) -> bool:
+    languages = {tag.strip().partition("-")[0] for tag in choice.get("systemLanguage", "en").split(",")}
+    return (
+        choice.tag not in ("title", "desc")
+        and "requiredExtensions" not in choice.attrib
+        and "en" in languages
+    )
 
 
 def _check_copies(document: Element) -> None:
-    """Refuse <use> elements that refer to themselves, or that multiply one another."""
+    """Refuse copies, masks and patterns that refer to themselves, or that multiply one another."""
     named = {f"#{element.get('id')}": element for element in document.iter()}
-    pending, copies = [(use, 0) for use in document.iter("use")], 0
+    targets = {}
+    for element in document.iter():
+        names = _REFERENCE.findall(" ".join(map(str, element.attrib.values())))
+        found = [
+            named[name] for name in (element.get("href"), *names) if name in named and element.tag != "a"
+        ]
+        if found := [one for one in found if not one.tag.endswith("Gradient")]:
+            targets[element] = found
+    pending, copies = [(target, 1) for found in targets.values() for target in found], 0
     while pending:
         element, depth = pending.pop()
         limits.require_within(depth, limits.NESTING, "levels of <use>")
-        limits.require_within(copies := copies + 1, _COPIES, "elements repeated by <use>")
-        target = named.get(element.get("href", "")) if element.tag == "use" else None
-        pending += [(child, depth + 1) for child in (element if target is None else [target])]
-
-
-def _is_shown(shape: Any) -> bool:
-    opacity = str(shape.values.get("opacity", 1)).strip("0.% ")
-    return bool(opacity) and shape.values.get("visibility") not in ("hidden", "collapse")
-
-
-def _on_page(shapes: list[Drawn], drawing: Any) -> list[Drawn]:
-    """Without the scraps that lie beside the page, unless nothing lies on it."""
-    if drawing.viewbox is None:
-        return shapes
-    low, high = (0, -drawing.height), (drawing.width, 0)
-
-    def shows(line: Floats) -> bool:
-        return not ((line.max(axis=0) < low) | (line.min(axis=0) > high)).any()
-
-    return [shape for shape in shapes if any(map(shows, shape.lines))] or shapes
-
-
-def _polylines(shape: Any) -> list[Floats]:
-    """The subpaths of a shape, transformed, with the y axis up."""
-    import svgelements
-
-    lines: list[list[Any]] = []
-    for segment in shape.segments(transformed=False):
-        if isinstance(segment, svgelements.Move):
-            lines.append([[(segment.end.x, segment.end.y)]])
-        elif isinstance(segment, svgelements.Linear):
-            lines[-1].append([(segment.end.x, segment.end.y)])
-        elif isinstance(segment, svgelements.Arc):
-            lines[-1].append(segment.npoint(np.linspace(0, 1, 2 + int(abs(segment.sweep) * 16))[1:]))
-        else:
-            controls = [(point.x, point.y) for point in segment]
-            lines[-1].append(_BERNSTEIN[len(controls)] @ controls)
-    m = shape.transform
-    turn, shift = np.array([[m.a, -m.b], [m.c, -m.d]], float), np.array([m.e, -m.f], float)
-    return [np.concatenate(line) @ turn + shift for line in lines if len(line) > 1]
+        limits.require_within(copies := copies + 1, _COPIES, "elements repeated by references")
+        pending += [(child, depth + 1) for child in (*element, *targets.get(element, ()))]

@@ -13,7 +13,7 @@ from grx import Graph, Ink
 from grx.values import Floats
 from grx.values.picture import Chart, Layer, Pair, Panel, Tone
 from grx_formats.pictures.layout import in_plane
-from grx_formats.pictures.marks import Transform, draw_ink, draw_layer, node_texts
+from grx_formats.pictures.marks import Transform, draw_ink, draw_layer, image_corners, node_texts
 from grx_formats.pictures.style import GREY, SERIES_COLOURS, SERIES_MARKERS, SMALL, STYLES, shown, width_of
 
 _MARGIN = 10
@@ -74,8 +74,7 @@ class _Frame:
 def _extent(layer: Ink | Layer) -> list[Floats]:
     if isinstance(layer, Layer):
         return [part for part in (layer.graph.points, *layer.graph.curves) if part is not None]
-    corners = [] if layer.image is None else [np.array([(0, 0), layer.image.shape[::-1]]) - 0.5]
-    return [*corners, *layer.strokes, *layer.areas]
+    return [*layer.strokes, *layer.areas] if layer.image is None else [image_corners(layer)]
 
 
 def _in_points(width: float, height: float, draw: Callable[[Axes], None]) -> Cell:

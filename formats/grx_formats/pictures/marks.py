@@ -26,10 +26,17 @@ _DOT = np.array([[0, 0], [0.1, 0]])  # a line too short to see but for its round
 _LOOP = np.column_stack([np.sin(turn := np.linspace(0, 2 * np.pi, 25)), 1 - np.cos(turn)]) * 7
 
 
+def image_corners(ink: Ink) -> Floats:
+    """The bottom left and the top right corner of the ink's image."""
+    rows, columns = (0, 0) if ink.image is None else ink.image.shape
+    corners: Floats = (np.array([(0, 0), (columns, rows)]) - 0.5) * ink.pixel + ink.origin
+    return corners
+
+
 def draw_ink(axes: Axes, ink: Ink, to_page: Transform, scale: float) -> None:
     if ink.image is not None and ink.image.size:
         rows, columns = ink.image.shape
-        (left, bottom), (right, top) = to_page(np.array([[0, 0], [columns, rows]]) - 0.5)
+        (left, bottom), (right, top) = to_page(image_corners(ink))
         step = math.ceil(max(rows, columns) / _MOST_PIXELS)
         image = ink.image[::step, ::step]
         darkest = min(int(image.min()), 200)  # shown as a middle grey, so that the graph stands out
@@ -41,7 +48,7 @@ def draw_ink(axes: Axes, ink: Ink, to_page: Transform, scale: float) -> None:
             extent=(left, right, bottom, top),
             origin="upper",
         )
-    if ink.strokes:
+    elif ink.strokes:
         widths = 5.0 if ink.widths is None else np.clip(ink.widths * scale, 3, 30).tolist()
         lines = [to_page(stroke) + (_DOT if len(stroke) == 1 else 0) for stroke in ink.strokes]
         style: dict[str, Any] = {"capstyle": "round", "joinstyle": "round", "zorder": 0}
