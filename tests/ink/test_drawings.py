@@ -223,6 +223,9 @@ STROKE = f'<path d="M10 10V90H70" {PEN}/>'
         f'<style>g > .x{{display:none}}</style><g><path class="x" d="M40 10L90 60" {PEN}/></g>{STROKE}',
         f'<filter id="f"><feDropShadow dx="9" dy="-9"/></filter><g filter="url(#f)">{STROKE}</g>',
         '<path d="M10 10V90H70" fill="none" stroke="teal" stroke-width="1" stroke-opacity=".5"/>',
+        '<style>:root{--ink:#000}</style><path d="M10 10V90H70" fill="none" stroke="var(--ink)"/>',
+        '<path d="M10 10V90H70" fill="none" style="stroke:light-dark(rgb(0, 0, 0), var(--a, #fff))"/>',
+        '<path d="M10 10V90H70" fill="none" stroke="rgb(0 0 0 / 80%)"/>',
     ],
 )
 def test_svg_counts_only_the_strokes_that_show(svg, body):
@@ -252,6 +255,10 @@ def test_svg_strokes_end_where_they_are_hidden(svg, body, ends):
 def test_a_pale_fill_inside_an_outline_is_no_ink(svg):
     graph = grx.read(svg('<circle cx="50" cy="50" r="30" fill="lightblue" stroke="black"/>'))
     assert gap(centre_line(graph), dense(RING)) < 1
+
+
+def test_a_glyph_may_fill_most_of_its_page(svg):
+    assert grx.read(svg('<path d="M0 0H35V65H100V100H0z"/>')).labels.count("end") == 2
 
 
 def test_svg_never_opens_another_file(svg, tmp_path):

@@ -17,6 +17,7 @@ _BACKGROUND = re.compile(r"background(?:-color)?\s*:([^;]+)")
 _VISIBLE = 20  # grey levels from the paper; yellow on white has 29
 _WHITE = 255
 _CHUNK, _PLACES = 2**20, 10_000_000  # pixels handled at once, and along all strokes: bounds on memory
+_BARE = 0.1  # a page with a larger share unpainted has no background of its own
 _MARGIN = 0.3  # of the picture's size: the paper put around it, so that the ink is the smaller part
 
 
@@ -78,10 +79,8 @@ class Rendering:
         return Ink(image, strokes, origin=(x, y), pixel=self.pixel)
 
 
-def render(
-    document: Element, box: Floats, pixel: float, css: str = "", paper: int | None = None
-) -> Rendering:
-    """The part of the page within `box`, on white or, if all its paint is white, on black."""
+def render(document: Element, box: Floats, pixel: float, css: str, paper: int | None = None) -> Rendering:
+    """The part of the page within `box`. Without the shade of its `paper`, that is found from the picture."""
     import resvg_py
     from PIL import Image
 
@@ -98,20 +97,26 @@ def render(
         png = resvg_py.svg_to_bytes(
             serialised(frame), skip_system_fonts=True, dpi=96, style_sheet=_NO_FILTERS + css
         )
-    except ValueError as error:
+    except BaseException as error:
+        if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":  # Rust's, unnamed
+            raise
         raise GrxError(f"the drawing cannot be rendered: {error}") from error
     shades, opacity = Image.open(io.BytesIO(png), formats=["PNG"]).convert("LA").split()
-    for ground in (_WHITE, 0) if paper is None else (_WHITE if paper > _WHITE // 2 else 0,):
-        picture = Image.composite(shades, Image.new("L", shades.size, ground), opacity)
-        grey = np.asarray(picture)
-        if grey.min() < _WHITE - _VISIBLE or opacity.histogram()[0] < grey.size / 2:
-            break
-    return Rendering(grey, _paper(grey) if paper is None else paper, np.array([left, top]), pixel)
+
+    def laid_on(shade: int) -> Grey:
+        return np.asarray(Image.composite(shades, Image.new("L", shades.size, shade), opacity))
+
+    grey = laid_on(_WHITE)
+    if paper is None:
+        paper = _paper(grey, bare=opacity.histogram()[0] / grey.size)
+    return Rendering(grey if paper == _WHITE else laid_on(paper), paper, np.array([left, top]), pixel)
 
 
-def _paper(grey: Grey) -> int:
-    """The commonest shade, unless the rim is white: a bold glyph may cover most of its page."""
+def _paper(grey: Grey, bare: float) -> int:
+    """The shade of the background. `bare` is the share of the picture, laid on white, that has no paint."""
+    if bare >= _BARE:
+        return _WHITE if grey.min() < _WHITE - _VISIBLE else 0  # white paint on nothing must show too
     rim = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    if 2 * np.count_nonzero(rim == _WHITE) > len(rim):
+    if 2 * np.count_nonzero(rim == _WHITE) > len(rim):  # a bold glyph may cover most of its page
         return _WHITE
     return int(np.median(grey[::3, ::3]))

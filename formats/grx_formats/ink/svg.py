@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from grx import Format, GrxError, Ink, limits
+from grx_formats.ink.css import resolve_colours
 from grx_formats.ink.rendering import render
 from grx_formats.ink.svg_paths import SHAPES, Outline, Page, mentions, page_of
 from grx_formats.items import warn
@@ -38,6 +39,7 @@ class Svg(Format):
         document = parse(path, "svg", abbreviations=True)
         tags = {element.tag for element in document.iter()}
         _keep_ink(document)
+        resolve_colours(document)
         _check_copies(document)
         ink = _ink(document, page_of(document))
         if "image" in tags:
