@@ -1,6 +1,7 @@
 """Files that pandas, scikit-image, networkx, igraph and NumPy write, and grx's files as they read them."""
 
 import json
+from pathlib import Path
 
 import igraph
 import networkx
@@ -39,7 +40,7 @@ def test_whole_numbers_under_the_header_of_pandas_are_in_doubt():
     "style", [{}, {"sep": "\t"}, {"na_rep": "NA"}, {"header": False, "na_rep": "NA"}, {"header": False}]
 )
 def test_a_missing_landmark_never_renumbers_the_rest(style, row):
-    frame = pd.DataFrame(POINTS, columns=["x", "y"])
+    frame = pd.DataFrame(POINTS.copy(), columns=["x", "y"])
     frame.iloc[row] = np.nan
     frame.to_csv("a.csv", index=False, **style)
     with pytest.raises(grx.GrxError, match="missing landmark"):
@@ -87,8 +88,7 @@ def test_dot_keeps_ids_as_they_are(tmp_path):
 
 
 def read_json(document):
-    with open("a.json", "w") as file:  # noqa: PTH123
-        json.dump(document, file)
+    Path("a.json").write_text(json.dumps(document))
     return grx.read("a.json")
 
 

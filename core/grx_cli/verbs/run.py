@@ -109,6 +109,10 @@ class Run(Command):
         return workloads.synthetic_letters(seed), "letters"
 
     def _save(self, report: Report, rows: list[dict[str, Any]], call: Call) -> None:
+        if self.picture:
+            files.write(report.picture(), self.picture)
+        if self.plot:
+            files.write(summaries.chart(rows, report.swept, report.title), self.plot)
         call.protect(self.out)
         if self.out:
             with located(self.out), files.replacing(self.out) as file:
@@ -116,10 +120,6 @@ class Run(Command):
                     file.write(summaries.as_csv(rows).encode(errors="backslashreplace"))
                 else:
                     file.writelines(map(str.encode, report.document(call.errors)))
-        if self.picture:
-            files.write(report.picture(), self.picture)
-        if self.plot:
-            files.write(summaries.chart(rows, report.swept, report.title), self.plot)
 
 
 def _trials(experiment: Experiment, pool: Pool, call: Call) -> Iterator[Trial]:
