@@ -33,6 +33,7 @@ _TWO_NUMBERS = re.compile(r"[0-9][^0-9\n]++[0-9].*")
 # The id #1, the colour #ff0000 and an error such as #DIV/0! begin no comment.
 _COMMENT = re.compile(r"#(?![0-9]+$|[0-9a-fA-F]{6}$|N/A$|[A-Z/0]+[!?]$)")
 _SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?", re.IGNORECASE)
+_QUANTITIES = {"id", "index", "label", "area", "size", "t", "time", "frame", "weight", "source", "value"}
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "?"}
 
 
@@ -220,12 +221,20 @@ def _split(rows: list[Row], separator: str, numbered: bool | None) -> tuple[int,
         return *data[first], data[first + 1 :]
     counted = first > 0 and data[0][1] == [str(len(data) - first)]  # an .xyz file: the count, and a title
     _refuse_other_rows([] if counted else data[:first], width, len(data) - first)
-    if first and not counted:
-        line, cells = data[first - 1]
-        fits = len(cells) == width or (len(cells) > width and separator != " ")
-        if fits or (len(cells) == width - 1 > 1 and all(map(is_unnamed, cells))):
-            return line, cells, data[first:]
+    for line, cells in [] if counted else reversed(above[-1:] if separator == " " else above):
+        if headings := _as_header(cells, width, separator):
+            return line, headings, [row for row in data if row[0] > line]
     return data[first][0] if above else 0, None, data[first:]
+
+
+def _as_header(cells: list[str], width: int, separator: str) -> list[str] | None:
+    """The headings, if a line above the data has one for each column, though none names an axis."""
+    if _COMMENT.match(cells[0]):  # as numpy.savetxt writes a header; among spaces, it is more often prose
+        cells = [cell for cell in (cells[0].lstrip("# "), *cells[1:]) if cell]
+        prose = separator == " " and not _QUANTITIES & {cell.lower() for cell in cells}
+        return cells if len(cells) == width and not prose and not any(map(is_number, cells)) else None
+    fits = len(cells) == width or (len(cells) > width and separator != " ")
+    return cells if fits or (len(cells) == width - 1 > 1 and all(map(is_unnamed, cells))) else None
 
 
 def _numbers_columns(rows: list[Row], separator: str) -> bool:

@@ -127,6 +127,9 @@ def test_the_headings_of_other_tools(read, text):
     [
         ("area,mass,age\n1,2,3\n", "'area', 'mass', 'age'.*columns="),
         ("id,area,mass\n1,2,3\n", "columns="),
+        ("# id area mass\n7 2 3\n", "'id', 'area', 'mass'"),
+        ("# girth,mass\n7,2\n", "'girth', 'mass'"),
+        ("name,girth,mass\na,,\nb,3,4\n", "'girth', 'mass'"),
         ("1,0.5,2.5\n2,1.5,3\n7,2,0.5\n", "may number the rows.*columns="),
         ("axis-0,axis-1,axis-2,axis-3\n1,2,3,4\n", "columns="),
         ("x;y\n1.200;950\n980;1.100\n", "line 2: the point in 1.200"),
