@@ -43,6 +43,8 @@ nav:
   - Home: index.md
   - Guides:
       - matching.md
+      - edit-distance.md
+      - search.md
       - experiments.md
       - recognition.md
       - verification.md

@@ -33,6 +33,7 @@ from .languages import parse as parse
 from .languages import sample as sample
 from .matching import CheckedMatcher as CheckedMatcher
 from .matching import distances as distances
+from .matching import edit_distance as edit_distance
 from .matching import match as match
 from .options import Options as Options
 from .options import option as option
@@ -40,9 +41,13 @@ from .pool import Pool as Pool
 from .recognition import Model as Model
 from .recognition import learn as learn
 from .recognition import load as load
+from .searching import Neighbour as Neighbour
+from .searching import search as search
 from .values.alignment import Alignment as Alignment
 from .values.alignment import procrustes as procrustes
 from .values.directions import Directions as Directions
+from .values.edits import EditDistance as EditDistance
+from .values.edits import Operation as Operation
 from .values.grammar import Grammar as Grammar
 from .values.graph import Graph as Graph
 from .values.ie import descriptions as descriptions

@@ -9,10 +9,11 @@ import math
 import numpy as np
 from scipy.special import softmax
 
-from grx import Graph, Match, Matcher, option
+from grx import Graph, Match, option
 from grx.limits import require_within
 from grx.values import Floats, Ints
 from grx_matchers.graduated_assignment import best_assignment
+from grx_matchers.labels import LabelMatcher
 from grx_matchers.shapes import Mesh, conclude
 from grx_matchers.starts import Startable, first_matching
 
@@ -20,7 +21,7 @@ _MOST_NODES = 1000
 _NULL_SPACE = 1e-9  # singular values below this share of the largest carry only rounding
 
 
-class EmSvd(Matcher):
+class EmSvd(LabelMatcher):
     """Luo and Hancock's EM algorithm, which improves a first matching by structure alone."""
 
     error_rate: float = option(0.1, "Pe, the probability of a wrong match.", least=1e-6, below=0.5)
@@ -28,7 +29,7 @@ class EmSvd(Matcher):
 
     def prepare(self, graph: Graph) -> Startable:
         require_within(len(graph), _MOST_NODES, "nodes for em-svd")
-        return Startable(graph)
+        return Startable(self.heeded(graph))
 
     def match(self, a: Startable, b: Startable) -> Match:
         return self.refine(a, b, first_matching(a, b)[0])

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grx import Graph, Match, Matcher, option
+from grx import Graph, Match, option
 from grx.limits import require_within
 from grx.values import Floats, Ints
 from grx_geometry import inlined, kernel
+from grx_matchers.labels import LabelMatcher
 from grx_matchers.shapes import Mesh, Shape, conclude
 from grx_matchers.traits import Columns, Traits, columns, shared_traits, trait_evidence
 
@@ -31,7 +32,7 @@ class Weighted:
     columns: Columns
 
 
-class GraduatedAssignment(Matcher):
+class GraduatedAssignment(LabelMatcher):
     """Gold and Rangarajan's graduated assignment, on edges, their lengths and node labels."""
 
     lengths: bool = option(
@@ -41,7 +42,7 @@ class GraduatedAssignment(Matcher):
     rate: float = option(1.075, "What the inverse temperature is multiplied by at each step.", least=1.001)
 
     def prepare(self, graph: Graph) -> Weighted:
-        return self.weighted(Shape.of(graph))
+        return self.weighted(Shape.of(self.heeded(graph)))
 
     def weighted(self, shape: Shape) -> Weighted:
         points, offsets, neighbours, _ = shape.mesh

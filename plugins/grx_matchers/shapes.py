@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from grx_geometry.vectors import (
     norm_squared,
     row,
 )
+from grx_matchers.labels import Labels
 
 _HALF_FIT = 0.25  # the miss, as a share of the matched part's radius, at which a node counts half
 
@@ -55,6 +57,10 @@ class Shape:
         points, centre, size, offsets, neighbours = _meshed(frozen(given), graph.edges)
         return cls(graph, Mesh(points, offsets, neighbours, given.shape[1]), centre, size)
 
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels.of(self.graph)
+
     def __len__(self) -> int:
         return len(self.graph)
 
@@ -80,7 +86,7 @@ def conclude(
         scale, rotation = 1.0 if freedom.scale else scale * b.size / a.size, np.array(turn)
         translation = b.centre + [b.size * part for part in shift] - scale * (a.centre @ rotation)
         transform = Alignment(distance, frozen(rotation[:d, :d]), scale, frozen(translation[:d]))
-    return Match(mapping, score, transform, converged, confidence)
+    return Match(mapping, score * a.labels.agreement(b.labels, mapping), transform, converged, confidence)
 
 
 @kernel

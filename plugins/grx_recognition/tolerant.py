@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -79,7 +79,9 @@ class Tolerant(Recognizer):
 
     def learn(self, examples: Sequence[Graph]) -> Family:
         with self._entry.blamed():
-            return storing.canonical(self._aligner.merge(list(map(drawing, examples)), self.variants))
+            return storing.canonical(
+                self._aligner.merge(list(map(self._aligner.view, examples)), self.variants)
+            )
 
     def grammar(self, learnt: Family) -> "Grammar":
         return storing.as_grammar(learnt, self.engine)
@@ -105,8 +107,8 @@ class Tolerant(Recognizer):
         self, graph: Graph, prepared: _Variants, count: int
     ) -> list[tuple[int, float, Callable[[], Findings]]]:
         """A class's probability is the sum over its variants, and its best variant explains it."""
-        graph = drawing(graph)
         with self._entry.blamed():
+            graph = self._aligner.view(graph)
             scores = self._aligner.scores(graph, prepared.prepared, count) + prepared.priors
             tried = np.flatnonzero(scores > -np.inf)
             tried = tried[np.argsort(-scores[tried], kind="stable")]
@@ -123,6 +125,8 @@ class Tolerant(Recognizer):
     def _findings(self, graph: Graph, prepared: _Variants, variant: int) -> Findings:
         with self._entry.blamed():
             comparison = self._aligner.align(graph, prepared.prepared, variant)
+            if comparison.findings is not None:
+                return replace(comparison.findings, fits=comparison.fit >= self.threshold)
             return findings(graph, prepared.variants[variant], comparison, self.threshold)
 
     @cached_property

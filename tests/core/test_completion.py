@@ -23,7 +23,7 @@ def folder(tmp_path, monkeypatch):
     ("line", "expected"),
     [
         ("run matc", ["matcher="]),
-        ("run matcher=e", ["matcher=elastic", "matcher=em-svd"]),
+        ("run matcher=e", ["matcher=edit-distance", "matcher=elastic", "matcher=em-svd"]),
         ("run matcher=cliques,em", ["matcher=cliques,em-svd"]),
         ("run matcher=cliques nul", ["null_rate="]),
         ("run nul", []),

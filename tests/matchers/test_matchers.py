@@ -216,7 +216,11 @@ def test_a_corrupted_start_is_mended_on_delaunay_graphs(matcher):
 @pytest.mark.parametrize(
     ("arguments", "options", "message"),
     [
-        ((grx.Graph(None, [[0, 1]], name="bare"),) * 2, {}, "needs coordinates, and bare has none"),
+        (
+            (grx.Graph(None, [[0, 1]], name="bare"),) * 2,
+            {"matcher": "procrustes-growth"},
+            "needs coordinates, and bare has none",
+        ),
         ((grx.Graph(np.eye(2)), grx.Graph(np.eye(3))), {}, "2D but the second is in 3D"),
         (([[0, 0]],) * 2, {}, "expected a grx.Graph"),
         ((grx.Graph(np.eye(2)),) * 2, {"mirorr": True}, "did you mean 'mirror'"),

@@ -303,7 +303,7 @@ def test_exact_mode_is_judged_by_the_parser_alone(tmp_path):
         ([grx.Graph()], "a", {"varients": 2}, "did you mean 'variants'"),
         ([grx.Graph()], "a", {"matcher": "elastik"}, "did you mean 'elastic'"),
         ([grx.Graph([(0, 0)]), grx.Graph([(0, 0, 0)])], "ab", {}, "2D and some in 3D"),
-        ([grx.Graph(None, [(0, 1)])], "a", {}, "mode=exact, needs coordinates"),
+        ([grx.Graph(None, [(0, 1)])], "a", {"matcher": "nodewise"}, "needs coordinates"),
         ([grx.Graph([(1e200, 0)])], "a", {}, "past the limit"),
         ([grx.Graph(np.zeros((301, 3)), [])], "a", {}, "past the limit"),
     ],

@@ -9,7 +9,7 @@ from grx.options import Options
 from grx.pool import Pool
 from grx.values.arrays import Floats
 from grx.values.graph import Graph
-from grx.values.variant import Comparison, Family, Variant
+from grx.values.variant import Comparison, Family, Variant, drawing
 
 
 class Aligner(Options, ABC):
@@ -26,6 +26,10 @@ class Aligner(Options, ABC):
     def suitability(cls, examples: Sequence[Graph]) -> float:
         """Without `matcher=`, the aligner that gives most for `examples` is used. Built-ins give up to 2."""
         return 0.0
+
+    def view(self, graph: Graph) -> Graph:
+        """What `merge`, `scores` and `align` get of an example or input `graph`: by default its drawing."""
+        return drawing(graph)
 
     def adapted(self, classes: Sequence[Sequence[Graph]], pool: Pool) -> Self:
         """A copy whose open options are settled by the examples of all `classes`, working on `pool`."""

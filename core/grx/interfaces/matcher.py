@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,8 +30,19 @@ class Matcher(Options, ABC):
         return self.match(a, b)
 
     def distances(self, query: Any, models: Sequence[Any]) -> Floats:
-        """How far `query` is from each of `models`: 1 - score, unless the matcher has a faster way."""
+        """How far `query` is from each of `models`: 1 - score, unless the matcher has a way of its own."""
         return np.array([1 - self.match(query, model).score for model in models], np.float64)
+
+    def shortlist(self, query: Any, models: Sequence[Any], top: int) -> Mapping[int, float]:
+        """For `search`: the places of the `models` that may be the `top` nearest to `query`, likeliest first.
+
+        Each has a lower bound on its distance, or -inf. By default, all are listed.
+        """
+        return dict.fromkeys(range(len(models)), -np.inf)
+
+    def distances_within(self, query: Any, models: Sequence[Any], limit: float) -> Floats:
+        """For `search`: the `distances` of `query` from `models`, but any over `limit` may be infinity."""
+        return self.distances(query, models)
 
     @classmethod
     def takes_start(cls) -> bool:

@@ -2,8 +2,9 @@
 
 import math
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -72,9 +73,9 @@ class Match(Result):
     def __hash__(self) -> int:
         return hash((self.score, self.mapping.tobytes()))
 
-    def between(self, a: Graph, b: Graph) -> "Match":
+    def between(self, a: Graph, b: Graph) -> Self:
         """The same match, knowing that it is of the graphs `a` and `b`, as `picture` needs."""
-        twin = object.__new__(Match)
+        twin = object.__new__(type(self))
         vars(twin).update(vars(self), _graphs=(a, b))
         return twin
 
@@ -84,24 +85,36 @@ class Match(Result):
 
     def picture(self, caption: str = "", truth: Ints | None = None) -> Picture:
         """Both graphs under `caption`, with a line a pair. Pairs that the mapping `truth` lacks stand out."""
-        if "_graphs" not in vars(self):
-            raise GrxError("the match does not know its graphs: use match.between(a, b).picture()")
+        a, b = self._sides()
         legend: dict[Tone, str] = {"matched": "matched", "extra": "data only", "missing": "model only"}
         tones: dict[int, Tone] = {}
         if truth is not None:
             wrong = np.flatnonzero((self.mapping >= 0) & (self.mapping != truth))
             tones, legend["deviating"] = dict.fromkeys(wrong.tolist(), "deviating"), "matched wrongly"
-        a, b = vars(self)["_graphs"]
         pair = Pair(Layer(a, node_tones=tones), b, self.mapping, caption or str(self))
         return Picture([pair], legend=legend)
 
     def summary(self, *remarks: str) -> str:
         """The match in words, with any `remarks` before the score."""
-        parts = [f"{np.count_nonzero(self.mapping >= 0)} of {len(self.mapping)} nodes matched", *remarks]
+        parts = [self._count(), *remarks]
         parts += [f"score {self.score:.3f}"] + ["cut short by the matcher's budget"] * (not self.converged)
         return ", ".join(parts)
 
-    __str__ = summary
+    def details(self) -> Sequence[str]:
+        """Lines that say more than the summary; none for a plain match."""
+        return ()
+
+    def _count(self) -> str:
+        return f"{np.count_nonzero(self.mapping >= 0)} of {len(self.mapping)} nodes matched"
+
+    def _sides(self) -> tuple[Graph, Graph]:
+        if "_graphs" not in vars(self):
+            raise GrxError("the match does not know its graphs: use match.between(a, b).picture()")
+        a, b = vars(self)["_graphs"]
+        return a, b
+
+    def __str__(self) -> str:
+        return self.summary()
 
     def _repr_svg_(self) -> str | None:
         return super()._repr_svg_() if "_graphs" in vars(self) else None

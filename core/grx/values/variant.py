@@ -14,6 +14,7 @@ from grx.values.graph import Graph
 from grx.values.ie import OWN_LABEL
 from grx.values.labels import NO_ATTRIBUTES, Attributes, Label
 from grx.values.productions import PRESENCE, SPREAD
+from grx.values.verdict import Findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Variant:
     def of(cls, graph: Graph) -> "Variant":
         """The drawing `graph` as a variant of which every part is certain."""
         graph = graph.undirected()
-        points = np.array(graph.require_points("recognition, except in mode=exact,"))
+        points = np.array(graph.require_points("comparing drawings"))
         curves = [curve for curve in graph.curves if curve is not None]
         lengths = (0 if curve is None else len(curve) for curve in graph.curves)
         return cls(
@@ -108,7 +109,8 @@ class Comparison:
     """Whether each of an input's `nodes` and `edges`, and `variant_nodes` and `variant_edges`, has a partner.
 
     `fit` is from 0 to 1. `mapping` gives each input node's partner or -1, and is None where curves are
-    compared. `remarks` are other evidence, in words.
+    compared. `remarks` are other evidence, in words. An aligner may give `findings` of its own, in place of
+    those that grx words and draws; their `fits` is then set from the model's threshold.
 
     >>> dash = grx.Graph([(0, 0), (4, 0)])
     >>> grx.Comparison.of_mapping(0.5, np.array([0, -1]), dash, grx.Variant.of(dash)).variant_nodes
@@ -122,6 +124,7 @@ class Comparison:
     variant_nodes: Bools
     variant_edges: Bools
     remarks: tuple[str, ...] = ()
+    findings: Findings | None = None
 
     @classmethod
     def of_mapping(cls, fit: float, mapping: Ints, graph: Graph, variant: Variant) -> "Comparison":

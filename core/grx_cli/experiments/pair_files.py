@@ -15,6 +15,7 @@ from grx_cli.experiments.workloads import Case, Workload
 from grx_cli.samples import Sample
 
 _GRAPH_KEYS = "points", "edges", "labels"
+_STRUCTURE_KEYS = "attributes", "edge_labels", "edge_attributes", "directed"  # of a graph without points
 
 
 def read_pairs(path: Path, report: Callable[[GrxError], None]) -> Workload:
@@ -103,7 +104,8 @@ def _graph(record: dict[str, Any], side: str) -> Graph:
                 raise unknown("key", key, absent)
         if not isinstance(labels := part.get("labels"), list | None):
             raise GrxError('"labels" must be a list')
-        return Graph(part.get("points"), part.get("edges"), labels=labels)
+        structure = {key: part[key] for key in _STRUCTURE_KEYS if key in part and part.get("points") is None}
+        return Graph(part.get("points"), part.get("edges"), labels=labels, **structure)
 
 
 def _mapping(given: Any, what: str) -> Ints:

@@ -126,6 +126,10 @@ class Report:
         output.show(output.table(columns, list(zip(*columns.values(), strict=True))[:_LISTED_NODES]))
         if len(match.mapping) > _LISTED_NODES:
             output.say(f"... and {len(match.mapping) - _LISTED_NODES:,} more nodes, which --json lists.")
+        for line in (details := match.details())[:_LISTED_NODES]:
+            output.say(line)
+        if len(details) > _LISTED_NODES:
+            output.say(f"... and {len(details) - _LISTED_NODES:,} more, which --json lists.")
 
     def _show_letters(self) -> None:
         output.say(

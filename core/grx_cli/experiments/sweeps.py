@@ -9,7 +9,7 @@ from typing import Any
 
 from grx import limits, registry
 from grx.errors import GrxError, located
-from grx.matching import DEFAULT_MATCHER, CheckedMatcher
+from grx.matching import DEFAULT_MATCHER, EDIT_MATCHER, CheckedMatcher
 from grx.options import Options, option
 
 _MOST_SETTINGS = 10_000
@@ -20,7 +20,7 @@ _NULL = "tag:yaml.org,2002:null"
 class Conditions(Options):
     """Conditions of a trial. Commas sweep these and the matcher's options, as in noise=0,0.1,0.2."""
 
-    matcher: str = option(DEFAULT_MATCHER, "The matcher. With --help, its options are listed too.")
+    matcher: str = option(DEFAULT_MATCHER, f"The matcher; {EDIT_MATCHER} for graphs without coordinates.")
     corruption: float | None = option(
         None, "Start from the truth with this share made wrong.", least=0, most=1
     )
@@ -41,7 +41,9 @@ class Setting:
 
 
 def matcher_classes(options: Mapping[str, Any]) -> list[type[Options]]:
-    return [registry.load("matcher", name) for name in _values(options.get("matcher", DEFAULT_MATCHER))]
+    """Those that are named, or both defaults, since the data choose between them."""
+    names = _values(options["matcher"]) if "matcher" in options else [EDIT_MATCHER, DEFAULT_MATCHER]
+    return [registry.load("matcher", name) for name in names]
 
 
 def sweep(options: Mapping[str, Any]) -> list[Setting]:

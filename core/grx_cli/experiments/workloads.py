@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, islice
 
 import numpy as np
 
@@ -29,6 +30,13 @@ class Case:
 class Workload:
     models: list[Sample]
     cases: Iterable[Case]  # a list, or a stream
+
+    def peeked(self) -> "tuple[Workload, list[Graph]]":
+        """The same workload, and the graphs that are known so far: of a stream, only the first."""
+        cases = self.cases
+        seen = cases if isinstance(cases, list) else list(islice(cases := iter(cases), 1))
+        graphs = [sample.graph for sample in (*self.models, *(case.data for case in seen))]
+        return self if seen is cases else Workload(self.models, chain(seen, cases)), graphs
 
     def truth(self, case: Case, model: int) -> Ints | None:
         if case.truth is not None:

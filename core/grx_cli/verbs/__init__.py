@@ -4,6 +4,7 @@ import grx
 
 _SUMMARIES = {
     "run": "Match graphs, and score the matches where the truth is known.",
+    "search": "Find the graphs of a collection that are nearest to a query.",
     "infer": "Infer a grammar from example graphs.",
     "parse": "Say whether graphs belong to a grammar's language, and why.",
     "sample": "Draw random graphs from a grammar, or list its language.",

@@ -5,6 +5,7 @@ from typing import Any
 
 from grx import files
 from grx.errors import GrxError, GrxWarning, located
+from grx.matching import default_matcher
 from grx.options import Options, option
 from grx.pool import Pool
 from grx_cli import output
@@ -67,8 +68,13 @@ class Run(Command):
 
     def run(self, call: Call) -> int:
         settings, pool = sweeps.sweep(call.options), Pool.pick(call.options)
-        self._check(settings)
+        self._check()
         workload, source = self._workload(call, settings[0].conditions.seed)
+        if "matcher" not in call.options:
+            workload, graphs = workload.peeked()
+            self._check_options(chosen := call.options | {"matcher": default_matcher(graphs)})
+            settings = sweeps.sweep(chosen)
+        self._check_start(settings)
         start = pair_files.read_start(self.init) if self.init else None
         experiment = Experiment(settings, workload, self.repeats, start)
         own = {name: getattr(self, name) for name in ("data", "model", "pairs", "init", "repeats")}
@@ -84,13 +90,15 @@ class Run(Command):
             report.finish(call.errors)
         return DONE
 
-    def _check(self, settings: list[sweeps.Setting]) -> None:
+    def _check(self) -> None:
         if (self.data is None) != (self.model is None):
             raise GrxError("data= and model= go together: give both")
         if self.pairs and self.data:
             raise GrxError("give either pairs=, or data= and model=")
         if self.out and self.out.suffix.lower() not in (".csv", ".json"):
             raise GrxError(f"{self.out}: out= takes a .csv or a .json file")
+
+    def _check_start(self, settings: list[sweeps.Setting]) -> None:
         corrupting = any(setting.conditions.corruption is not None for setting in settings)
         if corrupting and self.init:
             raise GrxError("give either init= or corruption=: each sets the start")

@@ -12,7 +12,7 @@ from matplotlib.collections import LineCollection
 from grx import Graph, Ink
 from grx.values import Floats
 from grx.values.picture import Chart, Layer, Pair, Panel, Tone
-from grx_formats.pictures.layout import in_plane
+from grx_formats.pictures.layout import Guide, in_plane
 from grx_formats.pictures.marks import Transform, draw_ink, draw_layer, image_corners, node_texts
 from grx_formats.pictures.style import GREY, SERIES_COLOURS, SERIES_MARKERS, SMALL, STYLES, shown, width_of
 
@@ -33,10 +33,11 @@ class Cell(NamedTuple):
 class _Frame:
     """Layers that share their coordinates, fitted into a box whose area is about `room` squared."""
 
-    def __init__(self, layers: Sequence[Ink | Layer], room: float) -> None:
+    def __init__(self, layers: Sequence[Ink | Layer], room: float, like: Guide | None = None) -> None:
         placed = all(isinstance(part, Ink) or part.graph.points is not None for part in layers)
         self.layers = [
-            p if isinstance(p, Ink) else replace(p, graph=in_plane(p.graph, p.directions)) for p in layers
+            p if isinstance(p, Ink) else replace(p, graph=in_plane(p.graph, p.directions, like))
+            for p in layers
         ]
         points = np.concatenate(
             [np.empty((0, 2)), *(part for layer in self.layers for part in _extent(layer))]
@@ -102,7 +103,8 @@ def pair_cell(pair: Pair, room: float) -> Cell:
         _with_tones(_as_layer(pair.left), sources, "extra"),
         _with_tones(_as_layer(pair.right), mapping[sources], "missing"),
     )
-    left, right = (_Frame([side], room) for side in sides)
+    left = _Frame(sides[:1], room)
+    right = _Frame(sides[1:], room, (mapping[sources], _extent(left.layers[0])[0][sources]))
     gap, height = room / 5, max(left.height, right.height)
 
     def draw(axes: Axes) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from grx import Directions, Distribution, Graph
-from grx.values import LINK, Floats, Ints, Label
+from grx.values import LINK, Floats, Ints, Label, standardised
 
 _TURN, _TILT = math.radians(30), math.radians(20)
 _VIEW = np.array(  # from 3D, with the y axis still pointing up
@@ -23,21 +23,34 @@ _MOST_TO_RELAX = 200  # nodes; the springs of Kamada and Kawai take quadratic ti
 _MOST_TO_BEND = 300  # edges
 _PIVOTS = 20
 
+Guide = tuple[Ints, Floats]  # some nodes, and where their partners lie
 
-def in_plane(graph: Graph, directions: Directions | None) -> Graph:
-    """The graph as a drawing in the plane."""
+
+def in_plane(graph: Graph, directions: Directions | None, like: Guide | None = None) -> Graph:
+    """The graph as a drawing in the plane. A layout that is free to turn is turned `like` the guide."""
     if graph.points is not None and graph.points.shape[1] == 2:
         return graph
     if graph.points is not None:
         points, curves = graph.points @ _VIEW, [None if c is None else c @ _VIEW for c in graph.curves]
     else:
         directions = directions or graph.directions
-        points = _by_directions(graph, directions) if directions else _by_distances(graph)
-        curves = [
-            _bypass_arc(points, edge) if len(graph.edges) <= _MOST_TO_BEND else None for edge in graph.edges
-        ]
+        points = _by_directions(graph, directions) if directions else _turned(_by_distances(graph), like)
+        curves = [None] * len(graph.edges)
+        if len(graph.edges) <= _MOST_TO_BEND:
+            opposed = {(v, u) for u, v in graph.edges.tolist()}
+            curves = [_bypass_arc(points, edge, tuple(edge.tolist()) in opposed) for edge in graph.edges]
     parts: dict[str, Any] = {"points": points, "curves": tuple(curves)}
     return Graph.unchecked(**vars(graph) | parts)
+
+
+def _turned(points: Floats, guide: Guide | None) -> Floats:
+    """By the orthogonal Procrustes fit, which may mirror."""
+    if guide is None or len(guide[0]) < 2:
+        return points
+    nodes, goals = guide
+    u, _, vt = np.linalg.svd(points[nodes].T @ (standardised(goals)[0]))
+    turned: Floats = points @ u @ vt
+    return turned
 
 
 def _by_directions(graph: Graph, directions: Directions) -> Floats:
@@ -128,15 +141,15 @@ def _component(links: Any, size: int) -> Floats:
     return places / (float(np.hypot(*(places[sources] - places[targets]).T).mean()) or 1)
 
 
-def _bypass_arc(points: Floats, edge: Ints) -> Floats | None:
-    """An arc for an edge that would otherwise run through a node."""
+def _bypass_arc(points: Floats, edge: Ints, opposed: bool) -> Floats | None:
+    """An arc for an edge that would otherwise run through a node, or lie on the one `opposed` to it."""
     start, end = points[edge]
     if not (length := math.dist(start, end)):
         return None
     along = (end - start) / length
     across = np.array([-along[1], along[0]])
     ahead, aside = (points - start) @ along, (points - start) @ across
-    if not ((ahead > 0.1) & (ahead < length - 0.1) & (np.abs(aside) < 0.1)).any():
+    if not opposed and not ((ahead > 0.1) & (ahead < length - 0.1) & (np.abs(aside) < 0.1)).any():
         return None
     t = np.linspace(0, 1, 13)[1:-1, None]
     arc: Floats = start + t * (end - start) + 0.7 * length * t * (1 - t) * across

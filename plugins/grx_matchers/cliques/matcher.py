@@ -2,12 +2,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grx import Graph, Match, Matcher, option
+from grx import Graph, Match, option
 from grx.limits import require_within
 from grx.values import Ints
 from grx_matchers.cliques.dictionary import Odds
 from grx_matchers.cliques.relaxation import sweep
 from grx_matchers.cliques.rings import Rings, rings_of
+from grx_matchers.labels import LabelMatcher
 from grx_matchers.posteriors import Posteriors, new_posteriors
 from grx_matchers.shapes import conclude, require_same_space
 from grx_matchers.starts import Startable, first_matching
@@ -25,7 +26,7 @@ class CliqueGraph:
     rings: Rings
 
 
-class Cliques(Matcher):
+class Cliques(LabelMatcher):
     """Wilson and Hancock's discrete relaxation (eq. 7), which judges a match by structure alone."""
 
     null_rate: float = option(0.1, "Pφ, the probability of a structural error.", least=1e-6, below=1)
@@ -34,7 +35,7 @@ class Cliques(Matcher):
     sweeps: int = option(12, "The most sweeps over the nodes.", least=0, most=1000)
 
     def prepare(self, graph: Graph) -> CliqueGraph:
-        base = Startable(graph)
+        base = Startable(self.heeded(graph))
         return CliqueGraph(base, rings_of(base.shape.mesh))
 
     def match(self, a: CliqueGraph, b: CliqueGraph) -> Match:

@@ -14,13 +14,13 @@ from grx_geometry import kernel, least
 from grx_matchers.elastic import strokes
 from grx_matchers.elastic.cloud import ROWS
 from grx_matchers.elastic.costs import SHORT_ROUNDS, WORST, both_ways, one_way
-from grx_matchers.elastic.histograms import histogram, histogram_costs
+from grx_matchers.elastic.histograms import SHORTLIST, histogram, histogram_costs
 from grx_matchers.elastic.merging import merge
 from grx_matchers.elastic.pairing import Drawing, Pairing
 from grx_matchers.elastic.registration import basis
 
 # How many go on at each stage, and by how much they may cost more than the best.
-_SHORTLIST, _HISTOGRAM_MARGIN = 24, 2.0
+_HISTOGRAM_MARGIN = 2.0
 _FINALISTS, _SHORT_MARGIN = 8, 6.0
 _EARLY = (
     0.15  # the share of the strokes' cost that counts beside the histograms, whose own costs differ little
@@ -101,7 +101,7 @@ class Index:
         rough = np.concatenate(
             [histogram_costs(histogram(one), self.histograms) + _EARLY * stroke_costs for one in clouds]
         )
-        tried = finalists = least(rough, _SHORTLIST * (1 + self.rotate), _HISTOGRAM_MARGIN)
+        tried = finalists = least(rough, SHORTLIST * (1 + self.rotate), _HISTOGRAM_MARGIN)
         if len(tried) > 1:
             short = (
                 self._costs(clouds, tried, SHORT_ROUNDS)
@@ -139,7 +139,7 @@ class Index:
 
 def _in_order(values: Floats) -> Iterable[int]:
     """The places of the values, the least first. Seldom are more than a few asked for."""
-    yield from least(values, _SHORTLIST, np.inf)
+    yield from least(values, SHORTLIST, np.inf)
     yield from values.argsort(kind="stable")
 
 

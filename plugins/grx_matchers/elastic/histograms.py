@@ -9,6 +9,8 @@ from grx.values import Floats, Singles
 from grx_geometry import double_angle, inlined, kernel
 from grx_matchers.elastic.cloud import TANGENT_X, TANGENT_Y, WEIGHT, X, Y
 
+SHORTLIST = 24  # the drawings that go on to a warp
+
 _CELLS, _ORIENTATIONS = 8, 4
 _SIZE = _CELLS * _CELLS * _ORIENTATIONS
 

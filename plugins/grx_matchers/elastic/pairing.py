@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grx import Comparison, Variant
 from grx.values import Bools, Floats, Ints, Singles
 from grx_matchers.elastic.cloud import PART, WEIGHT, Cloud
 from grx_matchers.elastic.costs import SHORT_ROUNDS, WORST, both_ways, fit, one_way
+from grx_matchers.elastic.histograms import histogram
 from grx_matchers.elastic.registration import NO_QUERY_POINTS, ROUNDS, basis, warp
 
 _TURNS = 16
@@ -38,6 +40,10 @@ class Drawing:
         points, _, stretch = self.cloud
         x, y = np.linalg.solve(stretch.T / np.abs(stretch).max(), points[:2])
         return float(np.angle(points[WEIGHT] @ (x + 1j * y) ** 2)) / 2
+
+    @cached_property
+    def histogram(self) -> NDArray[np.uint8]:
+        return histogram(self.cloud.points)
 
     def turns(self, axis: float = 0.0) -> list["Drawing"]:
         """Itself at turns all round, the first of which gives it that principal axis."""

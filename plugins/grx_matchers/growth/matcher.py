@@ -3,11 +3,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grx import Graph, Match, Matcher, option
+from grx import Graph, Match, option
 from grx.values import Floats, frozen
 from grx_matchers.growth.neighbourhoods import Neighbourhoods, neighbourhoods
 from grx_matchers.growth.search import Effort, Outcome, search
 from grx_matchers.growth.windows import search_windows
+from grx_matchers.labels import LabelMatcher
 from grx_matchers.posteriors import new_posteriors
 from grx_matchers.shapes import FREE, Freedom, Shape, agreement, conclude, require_same_space
 from grx_matchers.traits import Columns, columns, shared_traits
@@ -26,33 +27,35 @@ class Prepared:
     mirrored: "Prepared | None" = None
 
 
-class ProcrustesGrowth(Matcher):
+class ProcrustesGrowth(LabelMatcher):
     """Grow a match from seeds, by local Procrustes fits: 2D or 3D, with outliers and bending, at any size."""
 
     rotate: bool = option(True, "Whether one graph may be a turned copy of the other.")
     rescale: bool = option(True, "Whether the graphs may differ in scale.")
     mirror: bool = option(False, "Whether one graph may be a mirror image of the other.")
-    traits: bool = option(True, "Whether node labels and attributes count as evidence.")
     starts: int = option(12, "The most places from which a match is grown.", least=1, most=10_000)
     width: int = option(64, "The most partial matches that a start keeps at a time.", least=1, most=1024)
 
     def prepare(self, graph: Graph) -> Prepared:
         points = graph.require_points("procrustes-growth")
-        prepared = self.prepared(Shape.of(graph))
+        prepared = self.prepared(Shape.of(self.heeded(graph)))
         if not self.mirror:
             return prepared
-        image = Graph(points * _FLIP[: points.shape[1]], graph.edges)
-        return replace(prepared, mirrored=replace(self.prepared(Shape.of(image)), columns=prepared.columns))
+        image = replace(
+            Shape.of(Graph(points * _FLIP[: points.shape[1]], graph.edges)), graph=prepared.shape.graph
+        )
+        return replace(prepared, mirrored=self.prepared(image))
 
     def prepared(self, shape: Shape) -> Prepared:
         surroundings = neighbourhoods(shape.mesh) if len(shape) else None
-        return Prepared(shape, surroundings, columns(shape.graph) if self.traits else {})
+        return Prepared(shape, surroundings, columns(shape.graph))
 
     def distances(self, query: Prepared, models: Sequence[Prepared]) -> Floats:
         scores = []
         for model in models:
             source, best, freedom = self._best_side(query, model)
-            scores.append(agreement(source.shape.mesh, model.shape.mesh, best.mapping, freedom)[0])
+            score = agreement(source.shape.mesh, model.shape.mesh, best.mapping, freedom)[0]
+            scores.append(score * query.shape.labels.agreement(model.shape.labels, best.mapping))
         return np.array([1 - score for score in scores], np.float64)
 
     def match(self, a: Prepared, b: Prepared) -> Match:
