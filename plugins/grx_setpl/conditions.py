@@ -8,6 +8,7 @@ from grx import Directions, Grammar, Graph, Problem
 from grx.values import Location, edge_label_problem, parents, sibling_warnings
 from grx_setpl.labels import label_text, log_probs
 from grx_setpl.lookahead import members
+from grx_setpl.losses import lost_derivations
 from grx_setpl.rewriting import PendingEdge, Rewrite, Symbol
 from grx_setpl.tables import Tables
 
@@ -25,9 +26,12 @@ def check(tables: Tables) -> Iterator[Problem]:
         for rewrite in symbol.rewrites:
             yield from _two_levels(rewrite)
             yield from _embedding(symbol, rewrite, tables.pending_edges[symbol])
+            yield from _idle_rules(symbol, rewrite, tables.pending_edges[symbol])
         if symbol in tables.lookaheads:
             yield from _conflicts(symbol, tables)
-    yield from _numbering(tables.grammar)
+    yield from (misnumbered := list(_numbering(tables.grammar)))
+    if all(problem.code != "numbering" for problem in misnumbered):
+        yield from lost_derivations(tables)
 
 
 def _warning(code: str, message: str, rewrite: Rewrite, advice: str, *inner: str | int) -> Problem:
@@ -82,6 +86,26 @@ def _embedding(symbol: Symbol, rewrite: Rewrite, pending_edges: list[PendingEdge
         described = f"an edge {label_text(edge.label)} from a terminal into {symbol.label}"
         yield _warning("etpl", f"not ETPL(k): in this production, {described} {fault}", rewrite, advice)
         return
+
+
+def _idle_rules(symbol: Symbol, rewrite: Rewrite, pending_edges: list[PendingEdge]) -> Iterator[Problem]:
+    """Embedding rules that match no edge which the nonterminal has in any derivation."""
+    for i, rule in enumerate(rewrite.production.rules if rewrite.production else ()):
+        edges = [
+            edge for edge in pending_edges if edge.side == rule.side and rule.label in (None, edge.label)
+        ]
+        neighbours = {None, *(edge.neighbour.label for edge in edges if edge.neighbour)}
+        if edges and (not rule.images or any(image.neighbour in neighbours for image in rule.images)):
+            continue
+        name = f"C({'*' if rule.label is None else label_text(rule.label)}, {rule.side})"
+        fault = (
+            "no such edge leads to a neighbour that its images name"
+            if edges
+            else f"{symbol.label} never has such an edge"
+        )
+        own = sorted({f"({label_text(edge.label)}, {edge.side})" for edge in pending_edges})
+        advice = f"the edges of {symbol.label} are {', '.join(own)}" if own else "delete the rule"
+        yield _warning("idle-rule", f"the rule {name} can never apply: {fault}", rewrite, advice, "rules", i)
 
 
 def _conflicts(symbol: Symbol, tables: Tables) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from grx import Directions, Graph
+from grx import Directions, Graph, Problem
 from grx.values import BLANK, Attributes, Label, numbering_problem
 from grx.values.predicates import Attribute, Expression, InEdge
 from grx_setpl.rewriting import EdgeData, Rewrite, Symbol
@@ -41,8 +41,10 @@ class DerivedGraph:
         """Why this is no IE graph, if it is not."""
         if len(set(self.edges)) < len(self.edges):
             return "two different edges join the same two nodes"
-        problem = numbering_problem(len(self.labels), np.array(self.edges, np.int64).reshape(-1, 2))
-        return problem.message if problem else ""
+        return problem.message if (problem := self.misnumbered()) else ""
+
+    def misnumbered(self) -> Problem | None:
+        return numbering_problem(len(self.labels), np.array(self.edges, np.int64).reshape(-1, 2))
 
     def attributes(self) -> list[Attributes]:
         """Those of the nodes, then those of the edges."""
@@ -105,7 +107,11 @@ def derive(tables: Tables, choose: Callable[[int, Symbol], Rewrite | None]) -> D
 
 def replay(tables: Tables, history: History) -> DerivedGraph:
     """The graph of a finished history, which may leave out the nodes that had no choice."""
-    chosen = {node: rewrite for node, rewrite, _ in backwards(history)}
+    return derived_by(tables, {node: rewrite for node, rewrite, _ in backwards(history)})
+
+
+def derived_by(tables: Tables, chosen: dict[int, Rewrite]) -> DerivedGraph:
+    """The graph of the productions that are `chosen` for the nodes that have a choice."""
     derived = derive(tables, lambda node, symbol: chosen.get(node, symbol.rewrites[0]))
     assert derived is not None
     return derived

@@ -15,11 +15,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from grx import Graph, GrxError
+from grx.values import Label
 from grx_setpl.derivation import DerivedGraph, History, replay
 from grx_setpl.generation.attributes import satisfy
 from grx_setpl.labels import log_probs
 from grx_setpl.parsing.parser import Parser
-from grx_setpl.rewriting import Form
+from grx_setpl.rewriting import Adjacency, Form
 from grx_setpl.statistics import measured
 from grx_setpl.tables import Tables
 
@@ -31,6 +32,7 @@ class _Unfinished(NamedTuple):
     node: int
     min_size: float  # the size of the smallest graph that it can give
     history: History
+    parent: int  # the first parent of the last node
 
 
 class _Outcome(NamedTuple):
@@ -46,7 +48,7 @@ class Enumeration:
         self.order = count()
         self.unfinished = 0
         if (min_size := tables.min_yield(tables.axiom)) <= max_nodes:
-            self.push(0.0, _Unfinished(tables.start(), 0, min_size, None))
+            self.push(0.0, _Unfinished(tables.start(), 0, min_size, None, -1))
 
     def random_graphs(self) -> Iterator[tuple[Graph, float]]:
         """The graph of each derivation, as the grammar has it."""
@@ -89,36 +91,43 @@ class Enumeration:
 
     def advance(self, weight: float, item: _Unfinished) -> DerivedGraph | None:
         """Go on to the next choice and queue its alternatives, or to the end and give the graph."""
-        form, node, min_size, history = item
+        form, node, min_size, history, parent = item
         while node < form.size and len((symbol := form.unvisited[node][0]).rewrites) == 1:
-            form.rewrite(node, symbol.rewrites[0])
-            node += 1
+            if (next_parent := _first_parent(form.rewrite(node, symbol.rewrites[0]), node, parent)) is None:
+                return None
+            node, parent = node + 1, next_parent
         if node >= form.size:
             derived = replay(self.tables, history)
-            return None if derived.problem() else derived
+            if not derived.problem() and all(map(self.is_edge_label, set(derived.edge_labels))):
+                return derived
+            self.steps -= form.size  # work that gives no graph must reach the limit in good time
+            return None
         others = min_size - self.tables.min_size[symbol]
         for rewrite in symbol.rewrites:
             smallest = others + bool(rewrite.labels) + self.tables.min_yield(rewrite)
             if smallest <= self.max_nodes:
                 self.steps -= len(form.unvisited)
                 after = form.copy()
-                after.rewrite(node, rewrite)
-                longer = history, node, rewrite, form.size
-                self.push(weight + rewrite.weight, _Unfinished(after, node + 1, smallest, longer))
+                if (next_parent := _first_parent(after.rewrite(node, rewrite), node, parent)) is not None:
+                    longer = history, node, rewrite, form.size
+                    self.push(
+                        weight + rewrite.weight, _Unfinished(after, node + 1, smallest, longer, next_parent)
+                    )
         return None
 
+    def is_edge_label(self, label: Label) -> bool:
+        """Whether it has an outcome that is no carrier."""
+        return not log_probs(label).keys().isdisjoint(self.tables.grammar.directions.order)
+
     def push_likeliest(self, weight: float, derived: DerivedGraph) -> None:
-        """Queue the likeliest outcome of a derivation. One that leaves a carrier is no graph."""
+        """Queue the likeliest outcome of a derivation, among those with no carrier."""
         known = self.tables.grammar.directions.order
         weights = [log_probs(label) for label in derived.labels]
         weights += [
             {o: w for o, w in log_probs(label).items() if o in known} for label in derived.edge_labels
         ]
-        if all(weights):
-            ranked = [sorted(outcomes.items(), key=lambda outcome: -outcome[1]) for outcomes in weights]
-            self.push(
-                weight + math.fsum(outcomes[0][1] for outcomes in ranked), _Outcome(derived, ranked, None)
-            )
+        ranked = [sorted(outcomes.items(), key=lambda outcome: -outcome[1]) for outcomes in weights]
+        self.push(weight + math.fsum(outcomes[0][1] for outcomes in ranked), _Outcome(derived, ranked, None))
 
     def next_outcomes(self, weight: float, item: _Outcome) -> list[str]:
         """The labels of an outcome. Queues each that differs by one rank, at its last change or later."""
@@ -155,3 +164,9 @@ class Enumeration:
         cost, _, item = heapq.heappop(self.queue)
         self.unfinished -= isinstance(item, _Unfinished)
         return -cost, item
+
+
+def _first_parent(final: Adjacency, node: int, previous: int) -> int | None:
+    """That of a node with these edges. None if the numbering is not breadth first, which nothing can mend."""
+    parent = min((other for other, _ in final), default=node)
+    return parent if not node or previous <= parent < node else None

@@ -29,7 +29,7 @@ def sample(tables: Tables, random: np.random.Generator, max_nodes: int | None, l
     most = default if max_nodes is None else max_nodes
     problems: Counter[str] = Counter()
     while problems.total() < ATTEMPTS and limit > 0:
-        derived = _derivation(tables, random, most)
+        derived = random_derivation(tables, random, most)
         found = _outcome(tables, derived, random) if derived else f"the derivation outgrew {most:,} nodes"
         if isinstance(found, Graph):
             return found
@@ -40,7 +40,8 @@ def sample(tables: Tables, random: np.random.Generator, max_nodes: int | None, l
     )
 
 
-def _derivation(tables: Tables, random: np.random.Generator, most: float) -> DerivedGraph | None:
+def random_derivation(tables: Tables, random: np.random.Generator, most: float) -> DerivedGraph | None:
+    """None if it outgrows `most` nodes."""
     size = tables.axiom.growth
 
     def choose(_: int, symbol: Symbol) -> Rewrite | None:
