@@ -50,6 +50,7 @@ nav:
       - verification.md
       - tutorial-grammars.md
       - grammars.md
+      - parsing.md
       - ink.md
       - pictures.md
       - scale.md

@@ -11,6 +11,7 @@ from .files import read as read
 from .files import read_all as read_all
 from .files import read_grammar as read_grammar
 from .files import write as write
+from .finding import find as find
 from .hooks import Register as Register
 from .hooks import hookimpl as hookimpl
 from .inking import extract as extract
@@ -31,6 +32,7 @@ from .languages import expand as expand
 from .languages import infer as infer
 from .languages import parse as parse
 from .languages import sample as sample
+from .languages import train as train
 from .matching import CheckedMatcher as CheckedMatcher
 from .matching import distances as distances
 from .matching import edit_distance as edit_distance
@@ -50,6 +52,8 @@ from .values.edits import EditDistance as EditDistance
 from .values.edits import Operation as Operation
 from .values.grammar import Grammar as Grammar
 from .values.graph import Graph as Graph
+from .values.hits import Hit as Hit
+from .values.hits import Hits as Hits
 from .values.ie import descriptions as descriptions
 from .values.ie import ie_graph as ie_graph
 from .values.ie import levels as levels
@@ -57,6 +61,7 @@ from .values.ink import Ink as Ink
 from .values.labels import Distribution as Distribution
 from .values.labels import Nonterminal as Nonterminal
 from .values.match import Match as Match
+from .values.parse import Correction as Correction
 from .values.parse import Parse as Parse
 from .values.parse import Step as Step
 from .values.problems import Problem as Problem

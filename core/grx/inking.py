@@ -1,16 +1,19 @@
 """From images and pen strokes in memory to graphs, through the extractor plugins."""
 
+import os
 from bisect import bisect
 from collections.abc import Iterable
 from itertools import pairwise
 from numbers import Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from grx import registry
 from grx.errors import GrxError
-from grx.files import DEFAULT_EXTRACTOR
+from grx.files import DEFAULT_EXTRACTOR, Reader, only_graph
+from grx.interfaces.format import Listed
 from grx.values.directions import LINK
 from grx.values.graph import Graph
 from grx.values.ie import ie_graph
@@ -27,6 +30,18 @@ def extract(ink: Any, /, extractor: str = DEFAULT_EXTRACTOR, **options: object) 
     """
     graph: Graph = registry.load("extractor", extractor)(**options).extract(as_ink(ink))
     return graph
+
+
+def with_ink(given: Any, reader: Reader) -> tuple[Graph, Ink | None]:
+    """The graph of a graph, a file, an image or strokes, with the ink that `reader` made it from."""
+    if isinstance(given, Graph):
+        return given, None
+    if not isinstance(given, str | os.PathLike):
+        return reader.extractor.extract(ink := as_ink(given)), ink
+    items = reader.items(given)
+    if len(items) == 1 and isinstance(items[0], Graph | Ink):
+        return reader.graph(items[0], Listed(Path(given))), items[0] if isinstance(items[0], Ink) else None
+    return only_graph(reader.graphs(given), given), None
 
 
 def as_ink(given: Any) -> Ink:

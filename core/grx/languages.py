@@ -1,13 +1,17 @@
 """Inferring grammars, and parsing, sampling and listing their languages, through the engine plugins."""
 
+import warnings
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
-from typing import TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from grx import limits, registry
-from grx.errors import GrxError, located
+from grx.errors import GrxError, GrxWarning, located
+from grx.files import Reader
+from grx.inking import with_ink
 from grx.interfaces.engine import DEFAULT_ENGINE, Engine
 from grx.options import Option
 from grx.values.directions import DEFAULT_DIRECTIONS, Directions
@@ -18,7 +22,12 @@ from grx.values.parse import Parse
 from grx.values.problems import Problem
 
 DirectionsLike: TypeAlias = Directions | int | str | Iterable[str] | None
+ParseMode: TypeAlias = Literal["exact", "tolerant"]
 
+_CUT_SHORT = "the search kept only its best hypotheses; beam= keeps more"
+_MODE = Option(None, type=ParseMode, optional=True)
+_FLAG = Option(False, type=bool)
+_ROUNDS = Option(None, type=int, least=1)
 _COUNT = Option(None, type=int, least=0, optional=True)
 _SIZE = Option(None, type=int, least=0, most=limits.NODES)
 
@@ -64,17 +73,90 @@ def infer(
         return chosen.infer(examples).called(name)
 
 
-def parse(grammar: Grammar, graph: Graph, engine: str = DEFAULT_ENGINE, **options: object) -> Parse:
-    """Whether `graph` is in the language of `grammar`, and why. `engine` and `options` are as in `infer`.
+def parse(
+    grammar: Grammar,
+    graph: Any,
+    engine: str = DEFAULT_ENGINE,
+    *,
+    mode: ParseMode | None = None,
+    rotate: bool = False,
+    mirror: bool = False,
+    **options: object,
+) -> Parse:
+    """Whether `graph` is in the language of `grammar`, and why.
 
-    `graph` is a drawing or an IE graph. Of a random graph, the best outcome in the language is found.
+    Args:
+        grammar: The grammar.
+        graph: A graph, a path, an image or strokes. Of a random graph, the best outcome is found.
+        engine: As in `infer`.
+        mode: "tolerant" corrects errors, and "exact" does not. By default, ink is parsed tolerantly.
+        rotate: Whether a member may be turned. This implies the tolerant mode.
+        mirror: Whether a member may be reflected. So does this.
+        **options: Those of the engine.
 
     >>> print(grx.parse(grx.infer([grx.Graph([(0, 0), (4, 0)])]), grx.Graph([(1, 1), (9, 1)])))
     accepted, probability 1
     """
-    chosen, numbered = _engine(engine, options), ie_graph(graph, _checked(grammar).directions)
+    chosen, grammar = _engine(engine, options), _checked(grammar)
+    rotate, mirror = _FLAG.convert("rotate", rotate), _FLAG.convert("mirror", mirror)
+    in_memory = isinstance(graph, Graph)
+    graph, ink = with_ink(graph, Reader())
+    offered = type(chosen).parse_tolerantly is not Engine.parse_tolerantly
+    inked = (in_memory or ink) and "ink" in graph.graph_attributes and graph.directions is None
+    if _MODE.convert("mode", mode) == "exact" and (rotate or mirror):
+        raise GrxError("rotate= and mirror= need mode=tolerant")
+    if mode == "tolerant" or rotate or mirror or (mode is None and offered and inked):
+        with registry.find("engine", engine).blamed():
+            found = chosen.parse_tolerantly(grammar, graph, rotate, mirror)
+        return replace(found, ink=ink, advice="" if found or found.complete else _CUT_SHORT)
+    try:
+        numbered = ie_graph(graph, grammar.directions)
+    except GrxError as error:
+        if not offered or graph.directions is not None:
+            raise
+        raise GrxError(f"{error}; mode=tolerant needs no positions and no numbering") from error
     with registry.find("engine", engine).blamed():
-        return chosen.parse(grammar, numbered)
+        found = chosen.parse(grammar, numbered)
+    return replace(found, advice="mode=tolerant corrects errors") if offered and not found else found
+
+
+def train(
+    grammar: Grammar, graphs: Iterable[Any], engine: str = DEFAULT_ENGINE, *, rounds: int = 10, **options: Any
+) -> Grammar:
+    """`grammar` with the probabilities of its productions and labels fitted to `graphs`, by Viterbi EM.
+
+    The examples are parsed and the choices of their likeliest derivations counted, until nothing changes or
+    for so many `rounds`. `graphs`, `engine` and `options` are as in `parse`. Rejected examples are left out,
+    with a warning.
+
+    >>> coin = grx.Grammar(grx.Graph(labels=[{"heads": 0.5, "tails": 0.5}]))
+    >>> grx.train(coin, [grx.Graph(labels=["heads"])] * 4).start.labels
+    ({'heads': 0.9, 'tails': 0.1},)
+    """
+    if isinstance(graphs, str) or not isinstance(graphs, Iterable):
+        raise GrxError(f"expected a list of examples, not one {type(graphs).__name__}: put it in brackets")
+    chosen = _engine(engine, {k: v for k, v in options.items() if k not in ("mode", "rotate", "mirror")})
+    examples, fitted = list(graphs), _checked(grammar)
+    names = [getattr(graph, "name", "") or f"graphs[{i}]" for i, graph in enumerate(examples)]
+    for _ in range(_ROUNDS.convert("rounds", rounds)):
+        accepted, rejected = [], []
+        for name, example in zip(names, examples, strict=True):
+            with located(name):
+                found = parse(fitted, example, engine, **options)
+            accepted += [replace(found, ink=None)] if found else []
+            rejected += [] if found else [f"{name} is {found}"]
+        if not accepted:
+            raise GrxError(
+                "the grammar accepts none of the examples" + "".join(f": {r}" for r in rejected[:1])
+            )
+        with registry.find("engine", engine).blamed():
+            previous, fitted = fitted, chosen.fit(grammar, accepted)
+        if fitted == previous:
+            break
+    if rejected:
+        message = f"training leaves out {len(rejected)} of {len(examples)} examples: {rejected[0]}"
+        warnings.warn(message, GrxWarning, stacklevel=2)
+    return fitted
 
 
 def sample(

@@ -16,6 +16,7 @@ from grx.modes import DEFAULT_MODE, as_graph, configured, each_input, recorded
 from grx.options import Option
 from grx.pool import Pool
 from grx.values.graph import Graph
+from grx.values.labels import Distribution, Nonterminal
 from grx.values.verdict import Candidate, Findings
 from grx.verification import restored_writer
 
@@ -137,7 +138,7 @@ def learn(
 def load(
     path: PathLike, *, engine: str | None = None, workers: int | None = None, scheduler: str | None = None
 ) -> Any:
-    """Return the `Model` or the `Writer` in a file. Grammars with no `model` block are classes in mode=exact.
+    """Return the `Model` or the `Writer` in a file. Grammars with no `model` block are classes too.
 
     Args:
         path: A `.grm` file.
@@ -152,7 +153,7 @@ def load(
     file, pool = ModelFile(path, engine), Pool(workers=workers, scheduler=scheduler)
     with located(path):
         options = dict(file.settings)
-        mode = str(options.pop("mode", DEFAULT_MODE if options else "exact"))
+        mode = str(options.pop("mode", DEFAULT_MODE if options else _mode_of(file)))
         options |= {"engine": engine} if engine else {}
         if "task" in options:
             return restored_writer(mode, options, [grammar for read in file.parts for grammar in read()])
@@ -167,6 +168,16 @@ def load(
                     f"two grammars are called {Counter(keys).most_common(1)[0][0]!r}; a class has one"
                 )
             return Model(mode, recognizer, dict(zip(keys, classes, strict=True)), reader)
+
+
+def _mode_of(file: ModelFile) -> str:
+    """For a file with no settings: exact if all its terminals are what that mode sees in ink."""
+    grammars = [grammar for read in file.parts for grammar in read()]
+    sides = [side for one in grammars for side in (one.start, *(p.right for p in one.productions))]
+    labels = {label for side in sides if isinstance(side, Graph) for label in side.labels}
+    terminals = {x for label in labels for x in (label if isinstance(label, Distribution) else [label])}
+    seen = registry.load("extractor", registry.load("recognizer", "exact").extractor).labels
+    return "exact" if all(x in seen or isinstance(x, Nonterminal) for x in terminals) else "syntactic"
 
 
 def _classes(file: ModelFile, recognizer: Recognizer, pool: Pool) -> tuple[list[Any], list[Any]]:

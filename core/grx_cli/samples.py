@@ -16,6 +16,7 @@ from grx.formats import suffixes
 from grx.interfaces.format import Listed, Part
 from grx.pool import Pool
 from grx.values.graph import Graph
+from grx.values.ink import Ink
 from grx_cli.folders import inputs_under
 
 R = TypeVar("R")
@@ -33,6 +34,7 @@ class Sample:
     """A `graph` of a batch. Its `name` is its file, with the graph's own name if the file holds several.
 
     `label` is its category, or else its subfolder of the batch; if not `classed` so, it is its file's stem.
+    It is `inked` if its file holds an image or pen strokes.
 
     >>> Sample("train/dash/1.ieg", grx.Graph([(0, 0), (4, 0)]), "dash", classed=True).label
     'dash'
@@ -42,6 +44,7 @@ class Sample:
     graph: Graph
     label: str
     classed: bool = False
+    inked: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ class Source:
         path = self.file.path
         try:
             with located(path):
-                items = self.part() if self.part else reader.items(path)
+                items = list(self.part()) if self.part else reader.items(path)
                 if not (graphs := [reader.graph(item, self.file) for item in items]):
                     raise GrxError("the file holds no graph")
         except GrxError as error:
@@ -79,8 +82,9 @@ class Source:
                 graph,
                 graph.category or self.label,
                 classed or bool(graph.category),
+                isinstance(item, Ink),
             )
-            for graph in graphs
+            for item, graph in zip(items, graphs, strict=True)
         ]
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import combinations
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from grx_ink.zernike import describe
 
 class Curves(Tracer):
     """An IE graph with a node for each curve between ends, junctions and corners, labelled by its shape."""
+
+    labels: ClassVar[frozenset[str]] = frozenset({"dot", "loop", "line", "wave", "hook", "cup", "arc"})
 
     grapheme: int | None = option(None, "Keep only this grapheme, counted from 1 at the top left.", least=1)
 

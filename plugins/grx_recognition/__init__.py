@@ -12,6 +12,7 @@ def grx_register_aligners(register: grx.Register) -> None:
 def grx_register_recognizers(register: grx.Register) -> None:
     register("tolerant", "grx_recognition.tolerant:Tolerant")
     register("exact", "grx_recognition.exact:Exact")
+    register("syntactic", "grx_recognition.syntactic:Syntactic")
 
 
 @grx.hookimpl

@@ -1,6 +1,6 @@
 """The two papers together: a grammar derives a class's variants, and an aligner corrects the input."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -23,9 +23,10 @@ from grx import (
 )
 from grx.errors import unknown
 from grx.values import Arrays, Floats, drawing
-from grx_recognition import engines, storing
+from grx_recognition import engines, storing, syntactic
 from grx_recognition.explaining import findings
 from grx_recognition.nearest import Nearest
+from grx_recognition.syntactic import Ranking
 
 if TYPE_CHECKING:
     from grx import Grammar
@@ -39,6 +40,7 @@ class _Variants:
     owners: list[int]
     priors: Floats
     prepared: Any  # by the aligner
+    grammars: "dict[int, Grammar]"  # the classes that have no variants
 
 
 class Tolerant(Recognizer):
@@ -83,29 +85,36 @@ class Tolerant(Recognizer):
                 self._aligner.merge(list(map(self._aligner.view, examples)), self.variants)
             )
 
-    def grammar(self, learnt: Family) -> "Grammar":
-        return storing.as_grammar(learnt, self.engine)
+    def grammar(self, learnt: "Family | Grammar") -> "Grammar":
+        return storing.as_grammar(learnt, self.engine) if isinstance(learnt, Family) else learnt
 
-    def restore(self, grammar: "Grammar") -> Family:
-        return storing.as_family(grammar, self.engine)
+    def restore(self, grammar: "Grammar") -> "Family | Grammar":
+        """The variants of a recursive grammar cannot be listed, so it is kept to parse the input."""
+        return grammar if syntactic.is_recursive(grammar) else storing.as_family(grammar, self.engine)
 
-    def pack(self, classes: Sequence[Family]) -> Arrays:
-        return storing.packed(classes)
+    def pack(self, classes: "Sequence[Family | Grammar]") -> Arrays | None:
+        families = [one for one in classes if isinstance(one, Family)]
+        return storing.packed(families) if len(families) == len(classes) else None
 
     def unpack(self, arrays: Arrays) -> list[Family]:
         return storing.unpacked(arrays)
 
-    def prepare(self, classes: Sequence[Family]) -> _Variants:
-        variants = [variant for family in classes for variant in family.variants]
-        owners = [owner for owner, family in enumerate(classes) for _ in family.variants]
+    def prepare(self, classes: "Sequence[Family | Grammar]") -> _Variants:
+        families = {k: one for k, one in enumerate(classes) if isinstance(one, Family)}
+        grammars = {k: one for k, one in enumerate(classes) if not isinstance(one, Family)}
+        variants = [variant for family in families.values() for variant in family.variants]
+        owners = [owner for owner, family in families.items() for _ in family.variants]
         with self._entry.blamed():
-            return _Variants(
-                variants, owners, np.log([v.weight for v in variants]), self._aligner.prepare(classes)
-            )
+            prepared = self._aligner.prepare(list(families.values())) if families else None
+        return _Variants(variants, owners, np.log([v.weight for v in variants]), prepared, grammars)
 
-    def rank(
-        self, graph: Graph, prepared: _Variants, count: int
-    ) -> list[tuple[int, float, Callable[[], Findings]]]:
+    def rank(self, graph: Graph, prepared: _Variants, count: int) -> Ranking:
+        aligned = self._aligned(graph, prepared, count) if prepared.variants else []
+        if not prepared.grammars:
+            return aligned
+        return syntactic.ranked(graph, prepared.grammars, aligned, self.engine, self.rotate, False)[:count]
+
+    def _aligned(self, graph: Graph, prepared: _Variants, count: int) -> Ranking:
         """A class's probability is the sum over its variants, and its best variant explains it."""
         with self._entry.blamed():
             graph = self._aligner.view(graph)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from grx import Engine, Grammar, Graph, Parse, Problem, option
-from grx_setpl import conditions
+from grx_setpl import conditions, training
 from grx_setpl.generation import enumeration, sampling
 from grx_setpl.inference import aggregation, composition
 from grx_setpl.parsing.parser import Parser
@@ -32,6 +32,7 @@ class Setpl(Engine):
     verbatim: bool = option(False, "Inference: keep each graph apart and whole, with positions and curves.")
     outcomes: bool = option(True, "Listing: give each outcome of the random labels, not the random graphs.")
     limit: int = option(2_000_000, "The steps that a search may take where k does not decide.", least=1)
+    beam: int = option(200, "Tolerant parsing: the hypotheses that the search keeps.", least=1, most=100_000)
 
     def aggregate(self, graphs: Sequence[Graph]) -> list[Graph]:
         return aggregation.aggregate(graphs)
@@ -43,6 +44,20 @@ class Setpl(Engine):
 
     def parse(self, grammar: Grammar, graph: Graph) -> Parse:
         return Parser(grammar.derived(Tables), graph, self.limit).run()
+
+    def parse_tolerantly(self, grammar: Grammar, graph: Graph, rotate: bool, mirror: bool) -> Parse:
+        from grx_setpl.parsing.tolerant.parser import TolerantParser  # this loads numba
+
+        return TolerantParser(grammar, rotate, mirror, self.beam, self.limit).parse(graph)
+
+    def find(self, grammar: Grammar, page: Graph, rotate: bool, mirror: bool) -> Iterator[Parse]:
+        from grx_setpl.parsing.tolerant.parser import TolerantParser
+        from grx_setpl.parsing.tolerant.spotting import members
+
+        return members(TolerantParser(grammar, rotate, mirror, self.beam, self.limit), page)
+
+    def fit(self, grammar: Grammar, parses: Sequence[Parse]) -> Grammar:
+        return training.fitted(grammar, parses)
 
     def sample(self, grammar: Grammar, random: np.random.Generator, max_nodes: int | None) -> Graph:
         return sampling.sample(grammar.derived(Tables), random, max_nodes, self.limit)

@@ -1,8 +1,9 @@
-"""Plain and random labels as log-probabilities, and as text."""
+"""Plain and random labels as log-probabilities, as headings and as text."""
 
+import cmath
 import math
 
-from grx import Distribution
+from grx import Directions, Distribution
 from grx.values import Label
 
 
@@ -26,6 +27,12 @@ def log_likelihood(expected: dict[str, float], found: Label) -> float | None:
         return expected.get(found)
     best = best_outcome(expected, found)
     return best[0] if best else None
+
+
+def headings(directions: Directions) -> dict[str, complex]:
+    """Each direction as a unit vector x + yi, with north up."""
+    names = directions.names
+    return {name: cmath.rect(1, math.tau * (0.25 - i / len(names))) for i, name in enumerate(names)}
 
 
 def label_text(label: Label) -> str:

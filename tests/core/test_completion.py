@@ -33,7 +33,7 @@ def folder(tmp_path, monkeypatch):
         ("run data=", []),
         ("run noi", ["noise", "noise="]),
         ("learn tr", []),
-        ("learn train mode=", ["mode=tolerant", "mode=exact"]),
+        ("learn train mode=", ["mode=tolerant", "mode=exact", "mode=syntactic"]),
         ("learn train ink=d", ["ink=dark"]),
         ("enroll train extractor=c", ["extractor=curves"]),
         ("verify writer.grm a.png t", ["threshold=", "train/"]),
@@ -59,7 +59,7 @@ def in_shell(shell, script):
     [
         ("cla", ["classify"]),
         ("run matcher = ela", ["elastic"]),
-        ("learn train mode =", ["tolerant", "exact"]),
+        ("learn train mode =", ["tolerant", "exact", "syntactic"]),
         ("sample ladder count = 3 max", ["max_nodes=", "max_nodes= "]),
         ("sample ladder out = x.ieg ''", ["json=", "engine=", "count="]),
         ("run data = tr", []),

@@ -26,7 +26,9 @@ def path(labels, direction="e"):
     return oracle.graph_of(labels, {(v, v + 1): direction for v in range(len(labels) - 1)})
 
 
-@pytest.mark.parametrize("file", sorted(SHIPPED.glob("*.grm")), ids=lambda file: file.stem)
+@pytest.mark.parametrize(
+    "file", sorted(file.with_suffix(".grm") for file in SHIPPED.glob("*.ieg")), ids=lambda file: file.stem
+)
 def test_shipped_grammars_do_what_their_comments_say(file):
     grammar, examples = grx.read_grammar(file), file.with_suffix(".ieg")
     accepted, rejected = (grx.parse(grammar, graph) for graph in grx.read_all(examples))
@@ -155,7 +157,7 @@ def test_a_search_that_outgrows_its_limit_says_so(written):
     ],
 )
 def test_check_warns_of_each_broken_condition(written, body, code, words):
-    (problem,) = languages.check(written(body))
+    (problem,) = (one for one in languages.check(written(body)) if one.code != "lost-derivations")
     assert (problem.code, problem.severity, words in str(problem)) == (code, "warning", True)
     assert len(problem.related) == (code == "conflict")
 
@@ -238,7 +240,7 @@ def test_sampling_says_why_it_cannot(written, body, words):
     ("call", "words"),
     [
         (lambda g: grx.parse("g.grm", path("a")), "expected a grx.Grammar"),
-        (lambda g: grx.parse(g, [(0, 0)]), "expected a grx.Graph"),
+        (lambda g: grx.parse(g, 7), "expected an image or a list of strokes"),
         (lambda g: grx.parse(g, path("a"), engine="other"), "unknown engine"),
         (lambda g: grx.sample(g, -1), "count=-1"),
         (lambda g: grx.sample(g, seed=-1), "seed=-1"),

@@ -286,7 +286,7 @@ def test_exact_mode_is_judged_by_the_parser_alone(tmp_path):
     assert model.predict(graphs) == list(DRAWINGS)
     assert not model.rank(barless)[0].fits
     grx.write([model.grammar(label) for label in model.labels], tmp_path / "plain.grm")
-    assert grx.load(tmp_path / "plain.grm").settings["mode"] == "exact"
+    assert grx.load(tmp_path / "plain.grm").settings["mode"] == "syntactic"
     assert grx.learn([STROKES["T"]], "T", mode="exact").settings["extractor"] == "curves"
 
 

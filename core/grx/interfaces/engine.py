@@ -17,8 +17,8 @@ DEFAULT_ENGINE = "setpl"
 class Engine(Options, ABC):
     """Infers grammars and works with their languages. Only `parse` is required.
 
-    The graphs that it is given are IE graphs over one set of directions. Several threads may call one engine
-    at once; `Grammar.derived` keeps what is worked out once a grammar.
+    The graphs that it is given are IE graphs over one set of directions, unless a method says otherwise.
+    Several threads may call one engine at once; `Grammar.derived` keeps what is worked out once a grammar.
 
     >>> engine, dash = grx.registry.load("engine", "setpl")(), grx.ie_graph(grx.Graph([(0, 0), (4, 0)]))
     >>> engine.parse(engine.infer([dash]), dash).accepted
@@ -28,6 +28,24 @@ class Engine(Options, ABC):
     @abstractmethod
     def parse(self, grammar: Grammar, graph: Graph) -> Parse:
         """Whether `grammar` derives `graph`, with the probability and derivation or the reason why not."""
+
+    def parse_tolerantly(self, grammar: Grammar, graph: Graph, rotate: bool, mirror: bool) -> Parse:
+        """The member of `grammar` nearest to `graph`, which need not be numbered, with the corrections.
+
+        The member may be turned if `rotate` is true, and reflected if `mirror` is.
+        """
+        raise GrxError("this engine cannot parse tolerantly; use mode=exact")
+
+    def find(self, grammar: Grammar, page: Graph, rotate: bool, mirror: bool) -> Iterable[Parse]:
+        """A parse for each member of `grammar` in the drawing `page`, perhaps as `rotate` and `mirror` allow.
+
+        The graph of each is its part of the page, with the page's ids.
+        """
+        raise GrxError("this engine cannot find members on a page")
+
+    def fit(self, grammar: Grammar, parses: Sequence[Parse]) -> Grammar:
+        """`grammar` with the probabilities that suit the derivations of `parses`, which are all accepted."""
+        raise GrxError("this engine cannot train grammars")
 
     def aggregate(self, graphs: Sequence[Graph]) -> list[Graph]:
         """One random graph for each structure among `graphs`."""

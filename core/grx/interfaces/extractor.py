@@ -1,4 +1,5 @@
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from grx.options import Options
 from grx.values.graph import Graph
@@ -11,6 +12,9 @@ class Extractor(Options, ABC):
     >>> class Dots(grx.Extractor):
     ...     def extract(self, ink): return grx.Graph(np.concatenate(ink.strokes), edges=[])
     """
+
+    labels: ClassVar[frozenset[str]] = frozenset()
+    """The labels that it gives to nodes, if they can be listed."""
 
     @abstractmethod
     def extract(self, ink: Ink) -> Graph:

@@ -1,8 +1,13 @@
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grx.diagnostics import Diagnostic
+from grx.errors import GrxError
 from grx.interfaces.format import Format
+
+if TYPE_CHECKING:
+    from grx.values.grammar import Grammar
 
 
 class SourceFormat(Format, ABC):
@@ -19,3 +24,7 @@ class SourceFormat(Format, ABC):
     @abstractmethod
     def tidied(self, path: Path) -> bytes:
         """The file `path` in the standard layout, with the same meaning and comments."""
+
+    def revised(self, path: Path, grammar: "Grammar") -> bytes:
+        """The file `path` with the probabilities of `grammar`, which was read from it and then trained."""
+        raise GrxError("this format cannot take new probabilities")

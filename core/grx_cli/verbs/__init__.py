@@ -7,6 +7,8 @@ _SUMMARIES = {
     "search": "Find the graphs of a collection that are nearest to a query.",
     "infer": "Infer a grammar from example graphs.",
     "parse": "Say whether graphs belong to a grammar's language, and why.",
+    "find": "Find the members of grammars on a page.",
+    "train": "Fit the probabilities of a grammar to examples.",
     "sample": "Draw random graphs from a grammar, or list its language.",
     "learn": "Learn a readable model of each class from a few examples.",
     "classify": "Name the class of each input, with the reasons.",

@@ -11,6 +11,7 @@ from grx_formats.items import encoded, named, only_graphs, read_text, told_apart
 from grx_formats.language.report import Report
 
 if TYPE_CHECKING:
+    from grx import Grammar
     from grx_formats.language.parts import Chunk
 
 
@@ -68,6 +69,11 @@ class Grm(_Language):
     """Graph grammars as text."""
 
     language = "grm"
+
+    def revised(self, path: Path, grammar: "Grammar") -> bytes:
+        from grx_formats.language.revising import revised
+
+        return encoded(revised(Report(str(path), read_text(path)), grammar))
 
     def write(self, items: Sequence[Any], file: BinaryIO, path: Path) -> None:
         from grx import Grammar, Settings
