@@ -47,4 +47,8 @@ def test_the_verbs(cli, tmp_path, monkeypatch):
     assert cli("check", "m.grm").status == 0
     (result,) = cli("classify", "m.grm", "query.ieg", "picture=why.svg", "--json").json["results"]
     assert result["label"] == "join" and result["reason"].startswith("edit distance 1.5 (exact)")
+    changed = grx.load("m.grm").rank(
+        grx.Graph(None, [(0, 1), (0, 2)], labels=["x", None, None], directed=True)
+    )
+    assert changed[0].picture().legend["deviating"] == "changed"
     assert [part["kind"] for part in result["candidates"][0]["extra"]] == ["edge", "node"]

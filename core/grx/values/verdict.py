@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from grx.errors import one_line
 from grx.values.graph import Graph
-from grx.values.picture import Pair, Panel, Picture
+from grx.values.picture import Layer, Pair, Panel, Picture, Tone
 from grx.values.plain import plain_fields
 from grx.values.results import Result
 
@@ -73,7 +73,15 @@ class Candidate(Findings, Result):
         caption = f"{self.label}: score {self.score:.2f}, fit {self.fit:.2f}"
         if self.draw is None:
             return Picture([Panel([self.graph], caption)])
-        return Picture(self.draw(caption), "", {"matched": "matched", "missing": "missing", "extra": "extra"})
+        panels = self.draw(caption)
+        legend: dict[Tone, str] = {"matched": "matched", "missing": "missing", "extra": "extra"}
+        for side in (panel.left for panel in panels if isinstance(panel, Pair)):
+            if isinstance(side, Layer) and "deviating" in (
+                *side.node_tones.values(),
+                *side.edge_tones.values(),
+            ):
+                legend["deviating"] = "changed"
+        return Picture(panels, "", legend)
 
     def summary(self, *remarks: str) -> str:
         """The verdict as the best candidate, with any `remarks`, and the reason on a second line."""
