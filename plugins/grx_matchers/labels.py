@@ -1,14 +1,16 @@
 """What differing labels take from a score. Text attributes count as labels, and numbers do not."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from grx import Graph, Matcher, option
 from grx.values import NO_ATTRIBUTES, Attributes, Ints, Label
 
+_WORDS = frozenset({str, bool})
 _PENALTY = 0.5  # the share of a score that is lost if all paired parts differ
 
-Words = dict[str | None, object]  # a part's label, under None, and its text attributes
+Columns = dict[str | None, Sequence[object]]  # the parts' labels, under None, and each text attribute
 
 
 class LabelMatcher(Matcher):
@@ -27,55 +29,51 @@ class LabelMatcher(Matcher):
 
 
 class Labels(NamedTuple):
-    """The words of each node and edge, if any has one. Only the names that both graphs use are compared."""
+    """The words of a graph's nodes and edges. Only the columns that both graphs have are compared."""
 
-    nodes: list[Words]
-    edges: dict[frozenset[int], Words]
-    node_names: set[str | None]
-    edge_names: set[str | None]
+    nodes: Columns
+    edges: Columns
+    ends: Ints
 
     @classmethod
     def of(cls, graph: Graph) -> "Labels":
         """Labels that only describe the drawing are left out: those of ink, and an IE graph's directions."""
         if "ink" in graph.graph_attributes:
-            return cls([], {}, set(), set())
+            return cls({}, {}, graph.edges)
         turning = graph.directions is not None and graph.points is not None
-        nodes = _words(graph.labels, graph.attributes)
-        edges = _words([None] * len(graph.edges) if turning else graph.edge_labels, graph.edge_attributes)
-        by_ends = dict(zip(map(frozenset, graph.edges.tolist()), edges, strict=True)) if edges else {}
-        return cls(nodes, by_ends, set().union(*nodes), set().union(*edges))
+        edges = _columns(() if turning else graph.edge_labels, graph.edge_attributes)
+        return cls(_columns(graph.labels, graph.attributes), edges, graph.edges)
 
     def meet(self, other: "Labels") -> bool:
-        return bool(self.node_names & other.node_names or self.edge_names & other.edge_names)
+        return bool(self.nodes.keys() & other.nodes.keys() or self.edges.keys() & other.edges.keys())
 
     def agreement(self, other: "Labels", mapping: Ints) -> float:
         """The factor for the score of `mapping`: 1 if no paired parts differ."""
-        if not self.meet(other):
-            return 1.0
-        partners, differing = mapping.tolist(), []
-        if names := self.node_names & other.node_names:
-            differing += [
-                _differ(self.nodes[u], other.nodes[v], names) for u, v in enumerate(partners) if v >= 0
-            ]
-        if names := self.edge_names & other.edge_names:
-            for ends, ours in self.edges.items():
-                if (theirs := other.edges.get(frozenset([partners[end] for end in ends]))) is not None:
-                    differing.append(_differ(ours, theirs, names))
+        differing = []
+        if names := self.nodes.keys() & other.nodes.keys():
+            ours, theirs = _rows(self.nodes, names), _rows(other.nodes, names)
+            differing += [own != theirs[v] for own, v in zip(ours, mapping.tolist(), strict=True) if v >= 0]
+        if names := self.edges.keys() & other.edges.keys():
+            by_ends = dict(zip(_keys(other.ends), _rows(other.edges, names), strict=True))
+            images = zip(_keys(mapping[self.ends]), _rows(self.edges, names), strict=True)
+            differing += [own != by_ends[key] for key, own in images if key in by_ends]
         return 1 - _PENALTY * sum(differing) / (len(differing) or 1)
 
 
-def _differ(ours: Words, theirs: Words, names: set[str | None]) -> bool:
-    return ours != theirs and any(ours.get(name) != theirs.get(name) for name in names)
+def _columns(labels: Sequence[Label | None], attributes: Sequence[Attributes]) -> Columns:
+    found: Columns = {None: labels} if any(labels) else {}
+    if any(attributes) and not _WORDS.isdisjoint(
+        map(type, chain.from_iterable(map(dict.values, attributes)))
+    ):
+        for name in set().union(*attributes):
+            if not _WORDS.isdisjoint(map(type, column := [own.get(name) for own in attributes])):
+                found[name] = column
+    return found
 
 
-def _words(labels: Sequence[Label | None], attributes: Sequence[Attributes]) -> list[Words]:
-    if not any(labels) and not any(attributes):
-        return []
-    return [
-        {name: value for name, value in (*own.items(), (None, label)) if _is_word(value)}
-        for label, own in zip(labels, attributes, strict=True)
-    ]
+def _rows(columns: Columns, names: set[str | None]) -> list[tuple[object, ...]]:
+    return list(zip(*map(columns.__getitem__, names), strict=True))
 
 
-def _is_word(value: object) -> bool:
-    return value is not None and type(value) not in (int, float, tuple)
+def _keys(ends: Ints) -> list[tuple[int, int]]:
+    return [(u, v) if u < v else (v, u) for u, v in ends.tolist()]
