@@ -22,7 +22,7 @@ NODES = {
     "grid": lambda n: 3 * n + 3,
     "tree": lambda n: 2 * n - 1,
 }
-FRESH_SEED = 3
+FRESH_SEED = 4
 
 
 def cpu(function, *arguments, **options):
