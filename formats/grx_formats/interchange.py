@@ -23,6 +23,9 @@ class Interchange(Format):
         """`directed` is what the file says of its edges, and `unread` names what is not in the records."""
         if self.directed and len(directed) > 1:
             warn(path, "only some edges are directed, so all are read as undirected")
+        curved = directed == {True} and any(isinstance(own.get("curve"), tuple) for *_, own in records.edges)
+        if curved and records.values.pop("undirected", True):  # with curves, only this mark tells
+            directed = {False}
         graph = Graph.from_records(records, path, self.directed and directed == {True})
         if self.omissions:
             records.warn_omitted(path, len(graph.edges), unread)
@@ -32,8 +35,8 @@ class Interchange(Format):
 def records_and_mode(graph: Graph) -> tuple[Records, str]:
     """Other tools may turn an undirected edge round, so curves and IE labels are written as directed too."""
     records = graph.to_records()
-    if (curved := any(curve is not None for curve in graph.curves)) and not graph.directed:
-        records.mark_undirected()
+    if curved := any(curve is not None for curve in graph.curves):
+        records.values["undirected"] = not graph.directed
     return records, "directed" if graph.directed or graph.directions or curved else "undirected"
 
 

@@ -1,4 +1,4 @@
-"""Files that version 0.1.0 wrote from the synthetic letters of the recognition tests. They never change."""
+"""Files that version 0.1.0 wrote, most from the letters of the recognition tests. They never change."""
 
 from pathlib import Path
 
@@ -34,3 +34,9 @@ def test_a_graph_of_ink_is_whole():
     assert sorted(graph.labels) == ["corner", "corner", "end", "end", "end", "junction"]
     assert graph.graph_attributes == {"ink": "strokes"}
     assert all(edge["width"] > 0 for edge in graph.edge_attributes)
+
+
+@pytest.mark.parametrize("suffix", ["gxl", "graphml"])
+def test_a_drawing_with_curves_gains_no_directions(suffix):
+    expected = grx.Graph([(0, 0), (4, 0), (4, 3)], [(1, 0), (1, 2)], curves=[[(3, 1), (1, 1)], None])
+    assert grx.read(stored(f"curves.{suffix}")) == expected
