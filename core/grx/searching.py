@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from grx.errors import GrxError, located
+from grx.errors import GrxError, located, one_line
 from grx.files import Reader
 from grx.matching import CheckedMatcher, Prepared, default_matcher
 from grx.modes import as_graph, each_input
@@ -54,14 +54,16 @@ class Neighbour(Result):
 
     def picture(self) -> Picture:
         """The query beside the graph."""
-        return self.match.picture(f"{self._name}: distance {self.distance:.4g}\n{self.match.summary()}")
+        return self.match.picture(
+            f"{one_line(self._name)}: distance {self.distance:.4g}\n{self.match.summary()}"
+        )
 
     @property
     def _name(self) -> str:
         return self.graph.name or f"graph {self.index}"
 
     def __str__(self) -> str:
-        return f"{self._name}: distance {self.distance:.4g}; {self.match.summary()}"
+        return f"{one_line(self._name)}: distance {self.distance:.4g}; {self.match.summary()}"
 
 
 class Collection:

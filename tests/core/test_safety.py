@@ -79,3 +79,13 @@ def test_an_empty_yaml_file_is_refused(cli, text):
     Path("a.yaml").write_text(text)
     done = cli("run", "a.yaml")
     assert done.status == 2 and "a.yaml: the file sets no option" in done.err
+
+
+@pytest.mark.parametrize("words", ["parse ladder a.ieg", "search a.ieg a.ieg", "run data=a.ieg model=b.ieg"])
+def test_no_name_or_label_starts_a_line_of_any_verb(words, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    graphs = [grx.Graph(labels=[f"{k}\nforged"], name=f"{k}\nforged") for k in range(3)]
+    grx.write(graphs[:2] if "run" not in words else graphs[0], "a.ieg")
+    grx.write(graphs[2], "b.ieg")
+    printed = cli(*words.split()).out
+    assert "\\nforged" in printed and "\nforged" not in printed

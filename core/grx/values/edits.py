@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from grx.errors import counted
+from grx.errors import counted, one_line
 from grx.values.arrays import Ints
 from grx.values.graph import Graph
 from grx.values.match import Match
@@ -37,7 +37,7 @@ class Operation:
     words: str
 
     def __str__(self) -> str:
-        return self.words
+        return one_line(self.words)
 
 
 @dataclass(frozen=True, init=False, eq=False)

@@ -6,7 +6,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from grx.errors import counted
+from grx.errors import counted, one_line
 from grx.values.directions import Directions
 from grx.values.graph import Graph
 from grx.values.ie import ie_graph
@@ -40,7 +40,7 @@ class Hit:
     def __str__(self) -> str:
         box = ", ".join(f"{side:.5g}" for side in self.box)
         size = counted(len(self.parse.derived or ()), "node")
-        return f"{self.label} of {size} at ({box}), score {self.score:.2f}"
+        return f"{one_line(self.label)} of {size} at ({box}), score {self.score:.2f}"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from grx import files
-from grx.errors import GrxError
+from grx.errors import GrxError, one_line
 from grx.finding import find_in_file
 from grx.options import option
 from grx.values.settings import Settings
@@ -42,5 +42,5 @@ class Find(EngineCommand):
         if self.json:
             output.print_json(hits.as_dict() | {"errors": call.errors})
         else:
-            output.say(f"{call.paths[1]}: {hits}")
+            output.say(f"{one_line(call.paths[1])}: {hits}")
         return DONE if hits else REJECTED

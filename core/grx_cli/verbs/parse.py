@@ -2,6 +2,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grx import files, languages
+from grx.errors import one_line
 from grx.options import option
 from grx.values.ink import Ink
 from grx.values.parse import Parse as Parsed
@@ -50,13 +51,13 @@ class Parse(ParsingCommand):
         return status
 
     def show(self, name: str, found: Parsed) -> None:
-        output.say(f"{name}: {found}", "" if found.accepted else "red")
+        output.say(one_line(f"{name}: {found}"), "" if found.accepted else "red")
         for number, correction in enumerate(found.corrections[:_LISTED], 1):
-            output.say(f"  {number}. {correction}")
+            output.say(f"  {number}. {one_line(correction)}")
         if (more := len(found.corrections) - _LISTED) > 0:
             output.say(f"  ... and {more} more, which --json lists")
         for step in found.derivation if self.derivation else ():
-            output.say(f"  {step}")
+            output.say(f"  {one_line(step)}")
 
 
 def _with_ink(found: Parsed, sample: Sample, call: Call) -> Parsed:

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from grx import files, registry
-from grx.errors import GrxError
+from grx.errors import GrxError, one_line
 from grx.matching import DEFAULT_MATCHER, EDIT_MATCHER, CheckedMatcher
 from grx.options import Options, option
 from grx.pool import Pool
@@ -55,7 +55,7 @@ class Search(Command):
                     if self.json:
                         listed.add({"query": query.name, "hits": [hit.as_dict() for hit in hits]})
                     else:
-                        output.say("\n  ".join([query.name, *map(str, hits)]))
+                        output.say("\n  ".join([one_line(query.name), *map(str, hits)]))
                     pictures += [hit.picture() for hit in hits[: _PICTURED - len(pictures)] if self.picture]
             if self.picture and pictures:
                 files.write(Picture.joined(pictures), self.picture)
