@@ -12,14 +12,12 @@ from grx.errors import GrxError
 from grx.files import Reader
 from grx.inking import with_ink
 from grx.interfaces.engine import DEFAULT_ENGINE
-from grx.options import Option
+from grx.options import FLAG
 from grx.values.grammar import Grammar
 from grx.values.graph import Graph
 from grx.values.hits import Hit, Hits, extent
 from grx.values.ink import Ink
 from grx.values.parse import Parse
-
-_FLAG = Option(False, type=bool)
 
 
 def find(
@@ -58,10 +56,8 @@ def find_in_file(
         raise GrxError(
             "expected a grx.Grammar or a list of them; the classes of a learnt model cannot be found"
         )
-    entry, pose = (
-        registry.find("engine", engine),
-        (_FLAG.convert("rotate", rotate), _FLAG.convert("mirror", mirror)),
-    )
+    entry = registry.find("engine", engine)
+    pose = FLAG.convert("rotate", rotate), FLAG.convert("mirror", mirror)
     chosen, (graph, ink) = entry.loaded(**options), with_ink(page, reader)
     with entry.blamed():
         found = [(one.name or "member", parse) for one in listed for parse in chosen.find(one, graph, *pose)]

@@ -13,7 +13,7 @@ from grx.errors import GrxError, GrxWarning, located
 from grx.files import Reader
 from grx.inking import with_ink
 from grx.interfaces.engine import DEFAULT_ENGINE, Engine
-from grx.options import Option
+from grx.options import FLAG, Option
 from grx.values.directions import DEFAULT_DIRECTIONS, Directions
 from grx.values.grammar import Grammar
 from grx.values.graph import Graph
@@ -26,7 +26,6 @@ ParseMode: TypeAlias = Literal["exact", "tolerant"]
 
 _CUT_SHORT = "the search kept only its best hypotheses; beam= keeps more"
 _MODE = Option(None, type=ParseMode, optional=True)
-_FLAG = Option(False, type=bool)
 _ROUNDS = Option(None, type=int, least=1)
 _COUNT = Option(None, type=int, least=0, optional=True)
 _SIZE = Option(None, type=int, least=0, most=limits.NODES)
@@ -98,7 +97,7 @@ def parse(
     accepted, probability 1
     """
     chosen, grammar = _engine(engine, options), _checked(grammar)
-    rotate, mirror = _FLAG.convert("rotate", rotate), _FLAG.convert("mirror", mirror)
+    rotate, mirror = FLAG.convert("rotate", rotate), FLAG.convert("mirror", mirror)
     in_memory = isinstance(graph, Graph)
     graph, ink = with_ink(graph, Reader())
     offered = type(chosen).parse_tolerantly is not Engine.parse_tolerantly

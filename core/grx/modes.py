@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from grx import registry
 from grx.errors import GrxError, located
-from grx.files import DEFAULT_EXTRACTOR, Reader, only_graph
-from grx.inking import as_ink
+from grx.files import DEFAULT_EXTRACTOR, Reader
+from grx.inking import with_ink
 from grx.options import require_known
 from grx.pool import Pool
 from grx.values.graph import Graph
@@ -43,11 +43,7 @@ def recorded(reader: Reader, examples: Iterable[Graph]) -> Reader:
 
 def as_graph(given: Any, reader: Reader) -> Graph:
     """A graph as it is, or the one that `reader` makes of a file, an image or strokes."""
-    if isinstance(given, Graph):
-        return given
-    if isinstance(given, str | os.PathLike):
-        return only_graph(reader.graphs(given), given)
-    return reader.extractor.extract(as_ink(given))
+    return with_ink(given, reader)[0]
 
 
 def each_input(
@@ -65,3 +61,10 @@ def each_input(
     if not isinstance(inputs, Sized):
         return pool.map(run, enumerate(inputs))
     return pool.map(run, list(enumerate(inputs))) if len(inputs) > 1 else map(run, enumerate(inputs))
+
+
+def as_graphs(inputs: Iterable[Any], reader: Reader, pool: Pool) -> list[Graph]:
+    """The graph of each input. A list that holds only graphs needs no workers."""
+    if isinstance(inputs, list | tuple) and all(isinstance(given, Graph) for given in inputs):
+        return list(inputs)
+    return list(each_input(lambda graph: graph, inputs, reader, pool))

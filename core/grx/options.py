@@ -67,6 +67,9 @@ class Option:
         raise ValueError
 
 
+FLAG = Option(False, type=bool)  # converts a keyword that no class declares
+
+
 def option(
     default: Any,
     help: str,

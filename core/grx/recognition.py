@@ -12,7 +12,7 @@ from grx.errors import GrxError, located, unknown
 from grx.files import PathLike, Reader
 from grx.interfaces.recognizer import Recognizer
 from grx.model_file import ModelFile
-from grx.modes import DEFAULT_MODE, as_graph, configured, each_input, recorded
+from grx.modes import DEFAULT_MODE, as_graph, as_graphs, configured, each_input, recorded
 from grx.options import Option
 from grx.pool import Pool
 from grx.values.graph import Graph
@@ -117,8 +117,7 @@ def learn(
     """
     pool = Pool(workers=workers, scheduler=scheduler)
     recognizer, reader = configured("recognizer", mode, options)
-    ready = isinstance(graphs, list | tuple) and all(isinstance(given, Graph) for given in graphs)
-    examples = list(graphs if ready else each_input(lambda graph: graph, graphs, reader, pool))
+    examples = as_graphs(graphs, reader, pool)
     given = _labels(examples, labels)
     classes: dict[Any, list[Graph]] = {label: [] for label in sorted(set(given))}
     for graph, label in zip(examples, given, strict=True):

@@ -14,7 +14,7 @@ from typing import Any
 from grx.errors import GrxError, located, one_line
 from grx.files import Reader
 from grx.matching import CheckedMatcher, Prepared, default_matcher
-from grx.modes import as_graph, each_input
+from grx.modes import as_graph, as_graphs
 from grx.options import Option
 from grx.pool import Pool, batched
 from grx.values.graph import Graph
@@ -82,12 +82,8 @@ class Collection:
 
     def nearest(self, query: Graph, top: int) -> list[Neighbour]:
         """Of equally near graphs, the earlier comes first."""
-        asked, indices, models = (
-            self.matcher.prepare(query),
-            list(self.prepared),
-            list(self.prepared.values()),
-        )
-        listed = self.matcher.shortlist(asked, models, top)
+        asked, indices = self.matcher.prepare(query), list(self.prepared)
+        listed = self.matcher.shortlist(asked, list(self.prepared.values()), top)
         waiting = [(bound, indices[place]) for place, bound in listed.items()]
         best: list[tuple[float, int]] = []
         count = top if any(bound > -math.inf for bound, _ in waiting) else len(waiting)
@@ -96,11 +92,11 @@ class Collection:
             waiting = [entry for entry in waiting if entry < last]
             turn, waiting = [index for _, index in waiting[:count]], waiting[count:]
             best, count = sorted([*best, *self._compared(asked, turn, *last)])[:top], count + count // 2 + 1
-        return [
-            Neighbour(index, distance, graph, partial(_match, self.matcher, query, graph))
-            for distance, index in best
-            for graph in [self.graphs[index]]
-        ]
+        return [self._neighbour(query, index, distance) for distance, index in best]
+
+    def _neighbour(self, query: Graph, index: int, distance: float) -> Neighbour:
+        graph = self.graphs[index]
+        return Neighbour(index, distance, graph, partial(_match, self.matcher, query, graph))
 
     def _compared(
         self, query: Prepared, indices: list[int], limit: float, last: int
@@ -173,10 +169,7 @@ def _graphs(collection: Any, reader: Reader, pool: Pool) -> list[Graph]:
         return reader.graphs(collection)
     if not isinstance(collection, Iterable):
         raise GrxError(f"expected a list of graphs, not one {type(collection).__name__}: put it in brackets")
-    given = list(collection)
-    if all(isinstance(one, Graph) for one in given):
-        return given
-    return list(each_input(lambda graph: graph, given, reader, pool))
+    return as_graphs(list(collection), reader, pool)
 
 
 def _refuse(index: int, error: GrxError) -> None:
